@@ -1,0 +1,181 @@
+//! What staff may do to a lot or a sale. Variants without fields keep their braces so that unknown fields are refused.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    ClientId, Invalid, LotNumber, Money, Paddle, Timestamp, bid::Channel, bidder::Entrant, catalogue::check_text,
+    terms::check_time,
+};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Actor {
+    Admin,
+    Clerk(String),
+}
+
+impl Actor {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Admin => "admin",
+            Self::Clerk(name) => name,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LotInstruction {
+    pub actor: Actor,
+    pub id: ClientId,
+    pub if_seq: Option<u64>,
+    pub action: LotAction,
+    /// The bidder who holds the paddle that the action names, attached by the gateway.
+    pub entrant: Option<Entrant>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
+pub enum LotAction {
+    FloorBid {
+        amount: Money,
+        paddle: Option<Paddle>,
+        channel: Option<Channel>,
+    },
+    AbsenteeBid {
+        paddle: Paddle,
+        amount: Money,
+    },
+    SetAsk {
+        amount: Money,
+    },
+    FairWarning {},
+    Hammer {
+        paddle: Option<Paddle>,
+        #[serde(default)]
+        below_reserve: bool,
+    },
+    Pass {},
+    Withdraw {},
+    VoidBid {
+        attempt: Option<u64>,
+    },
+    Amend {
+        start: Option<Money>,
+        reserve: Option<Money>,
+        closes_at: Option<Timestamp>,
+    },
+    Reopen {},
+    Sell {
+        paddle: Paddle,
+        amount: Money,
+    },
+    CancelSale {},
+}
+
+impl LotAction {
+    pub fn needs_admin(&self) -> bool {
+        matches!(self, Self::Amend { .. } | Self::Sell { .. } | Self::CancelSale {})
+    }
+
+    /// The bidder's paddle that the action names; the room is nobody's.
+    pub fn paddle(&self) -> Option<Paddle> {
+        match *self {
+            Self::FloorBid { paddle, .. } | Self::Hammer { paddle, .. } => paddle.filter(|&it| it != Paddle::ROOM),
+            Self::AbsenteeBid { paddle, .. } | Self::Sell { paddle, .. } => Some(paddle),
+            _ => None,
+        }
+    }
+
+    pub fn check(&self) -> Result<(), Invalid> {
+        match *self {
+            Self::FloorBid { channel: Some(Channel::Online | Channel::Absentee), .. } => {
+                Err(Invalid("channel: use \"room\" or \"phone\"".into()))
+            }
+            Self::FloorBid { amount, .. }
+            | Self::AbsenteeBid { amount, .. }
+            | Self::SetAsk { amount }
+            | Self::Sell { amount, .. } => amount.check_bid("amount"),
+            Self::Amend { start: None, reserve: None, closes_at: None } => {
+                Err(Invalid("amend: give start, reserve or closes_at".into()))
+            }
+            Self::Amend { start, reserve, closes_at } => {
+                start.iter().try_for_each(|start| start.check_bid("start"))?;
+                reserve.iter().try_for_each(|reserve| reserve.check("reserve"))?;
+                check_time("closes_at", closes_at)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SaleInstruction {
+    pub actor: Actor,
+    pub id: ClientId,
+    pub action: SaleAction,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
+pub enum SaleAction {
+    Start {},
+    /// Calls `lot` out of order, or else the next in the running order.
+    Next {
+        if_current: Option<LotNumber>,
+        lot: Option<LotNumber>,
+    },
+    Pause {},
+    Resume {},
+    /// No text takes the announcement down.
+    Announce {
+        text: Option<String>,
+    },
+    /// Places a lot behind another, or first.
+    Move {
+        lot: LotNumber,
+        after: Option<LotNumber>,
+    },
+    Invoice {
+        paddle: Paddle,
+    },
+    Reissue {
+        number: String,
+    },
+    RecordPayment {
+        number: String,
+        method: String,
+        paid_at: Option<Timestamp>,
+    },
+    /// Tries again a document that was set aside.
+    RetryInvoice {
+        number: String,
+    },
+    /// Mails a document again, to the buyer's present address.
+    ResendMail {
+        number: String,
+    },
+}
+
+impl SaleAction {
+    pub fn needs_admin(&self) -> bool {
+        matches!(
+            self,
+            Self::Reissue { .. } | Self::RecordPayment { .. } | Self::RetryInvoice { .. } | Self::ResendMail { .. }
+        )
+    }
+
+    pub fn check(&self) -> Result<(), Invalid> {
+        match self {
+            Self::Announce { text: Some(text) } => check_text("text", text, 0..=1_000),
+            Self::RecordPayment { number, method, paid_at } => {
+                check_text("number", number, 1..=100)?;
+                check_text("method", method, 1..=100)?;
+                check_time("paid_at", *paid_at)
+            }
+            Self::Reissue { number } | Self::RetryInvoice { number } | Self::ResendMail { number } => {
+                check_text("number", number, 1..=100)
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What the catalogue says of a lot.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::{
+    Invalid, LotNumber, Money, Percent, Timestamp,
+    terms::{TaxScheme, check_time},
+};
+
+const MOST_IMAGES: usize = 50;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    pub lot: LotNumber,
+    pub title: String,
+    pub start: Money,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reserve: Option<Money>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub estimate_low: Option<Money>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub estimate_high: Option<Money>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closes_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tax_scheme: Option<TaxScheme>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seller: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commission_percent: Option<Percent>,
+}
+
+/// A lot to add or amend.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EntryPatch {
+    pub lot: LotNumber,
+    pub title: Option<String>,
+    pub start: Option<Money>,
+    #[serde(default)]
+    pub description: Edit<String>,
+    #[serde(default)]
+    pub reserve: Edit<Money>,
+    #[serde(default)]
+    pub estimate_low: Edit<Money>,
+    #[serde(default)]
+    pub estimate_high: Edit<Money>,
+    pub images: Option<Vec<String>>,
+    #[serde(default)]
+    pub closes_at: Edit<Timestamp>,
+    #[serde(default)]
+    pub tax_scheme: Edit<TaxScheme>,
+    #[serde(default)]
+    pub seller: Edit<String>,
+    #[serde(default)]
+    pub commission_percent: Edit<Percent>,
+    /// Places the lot behind that one in the running order.
+    pub after: Option<LotNumber>,
+}
+
+/// An optional field in a request: omitted keeps its value, and `null` clears it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Edit<T> {
+    #[default]
+    Keep,
+    Set(Option<T>),
+}
+
+impl<T> Edit<T> {
+    pub fn is_keep(&self) -> bool {
+        matches!(self, Self::Keep)
+    }
+
+    pub fn over(self, old: Option<T>) -> Option<T> {
+        match self {
+            Self::Keep => old,
+            Self::Set(new) => new,
+        }
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Edit<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Option::deserialize(deserializer).map(Self::Set)
+    }
+}
+
+/// Pair it with `skip_serializing_if = "Edit::is_keep"`.
+impl<T: Serialize> Serialize for Edit<T> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Keep => serializer.serialize_none(),
+            Self::Set(value) => value.serialize(serializer),
+        }
+    }
+}
+
+impl EntryPatch {
+    /// The entry that this patch makes of `old`, or a new one.
+    pub fn over(self, old: Option<&Entry>) -> Result<Entry, Invalid> {
+        let missing = |field: &str| Invalid(format!("{field}: a new lot needs one"));
+        let entry = Entry {
+            lot: self.lot,
+            title: self.title.or(old.map(|old| old.title.clone())).ok_or_else(|| missing("title"))?,
+            start: self.start.or(old.map(|old| old.start)).ok_or_else(|| missing("start"))?,
+            description: self.description.over(old.and_then(|old| old.description.clone())),
+            reserve: self.reserve.over(old.and_then(|old| old.reserve)),
+            estimate_low: self.estimate_low.over(old.and_then(|old| old.estimate_low)),
+            estimate_high: self.estimate_high.over(old.and_then(|old| old.estimate_high)),
+            images: self.images.or(old.map(|old| old.images.clone())).unwrap_or_default(),
+            closes_at: self.closes_at.over(old.and_then(|old| old.closes_at)),
+            tax_scheme: self.tax_scheme.over(old.and_then(|old| old.tax_scheme)),
+            seller: self.seller.over(old.and_then(|old| old.seller.clone())),
+            commission_percent: self.commission_percent.over(old.and_then(|old| old.commission_percent)),
+        };
+        entry.check().map(|()| entry)
+    }
+}
+
+impl Entry {
+    /// The first field that differs among those that bidders and sellers rely on once a sale is open.
+    pub fn binding_change(&self, new: &Self) -> Option<&'static str> {
+        [
+            ("start", self.start != new.start),
+            ("reserve", self.reserve != new.reserve),
+            ("closes_at", self.closes_at != new.closes_at),
+            ("tax_scheme", self.tax_scheme != new.tax_scheme),
+            ("commission_percent", self.commission_percent != new.commission_percent),
+        ]
+        .into_iter()
+        .find_map(|(field, differs)| differs.then_some(field))
+    }
+
+    fn check(&self) -> Result<(), Invalid> {
+        check_text("title", &self.title, 1..=500)?;
+        check_text("description", self.description.as_deref().unwrap_or_default(), 0..=10_000)?;
+        self.seller.iter().try_for_each(|seller| check_text("seller", seller, 1..=200))?;
+        self.start.check_bid("start")?;
+        self.reserve.iter().try_for_each(|reserve| reserve.check("reserve"))?;
+        self.estimate_low.iter().try_for_each(|estimate| estimate.check("estimate_low"))?;
+        self.estimate_high.iter().try_for_each(|estimate| estimate.check("estimate_high"))?;
+        if self.estimate_high.is_some() && self.estimate_low > self.estimate_high {
+            return Err(Invalid("estimate_low: it is above estimate_high; swap them".into()));
+        }
+        if self.images.len() > MOST_IMAGES {
+            return Err(Invalid(format!("images: give at most {MOST_IMAGES}")));
+        }
+        self.images.iter().try_for_each(|image| check_text("images", image, 1..=1_000))?;
+        check_time("closes_at", self.closes_at)
+    }
+}
+
+/// Bounds a text in characters. Blanks alone count as empty.
+pub fn check_text(field: &str, text: &str, length: RangeInclusive<usize>) -> Result<(), Invalid> {
+    if text.trim().is_empty() && *length.start() > 0 {
+        return Err(Invalid(format!("{field}: it is empty; give some text")));
+    }
+    if text.chars().count() > *length.end() {
+        return Err(Invalid(format!("{field}: shorten it to {} characters", length.end())));
+    }
+    Ok(())
+}

@@ -1,0 +1,25 @@
+//! The words that Gavel's processes share: ids, money, public JSON and link messages.
+
+pub mod action;
+pub mod bid;
+pub mod bidder;
+pub mod catalogue;
+pub mod codec;
+pub mod document;
+pub mod job;
+pub mod link;
+pub mod lot;
+pub mod roster;
+pub mod sale;
+pub mod socket;
+pub mod terms;
+
+mod ids;
+mod money;
+mod refusal;
+mod time;
+
+pub use ids::{BidderId, BidderKey, ClientId, FileHash, Invalid, LotKey, LotNumber, Paddle, SaleId};
+pub use money::{Currency, Money, Percent};
+pub use refusal::{Refusal, RefusalKind};
+pub use time::Timestamp;

@@ -1,0 +1,80 @@
+//! What may be shown of a lot.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Money, Paddle, Timestamp};
+
+/// Stored by position: add variants at the end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LotState {
+    Upcoming,
+    Open,
+    Sold,
+    Passed,
+    Withdrawn,
+    AwaitingPaddle,
+}
+
+impl LotState {
+    pub fn is_closed(self) -> bool {
+        !matches!(self, Self::Upcoming | Self::Open)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Upcoming => "upcoming",
+            Self::Open => "open",
+            Self::Sold => "sold",
+            Self::Passed => "passed",
+            Self::Withdrawn => "withdrawn",
+            Self::AwaitingPaddle => "awaiting_paddle",
+        }
+    }
+}
+
+/// A lot's public state. It has no room for a reserve or a maximum, so neither can leak through it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LotView {
+    pub seq: u64,
+    pub state: LotState,
+    pub price: Option<Money>,
+    pub ask: Money,
+    pub leader: Option<Paddle>,
+    pub bids: u64,
+    pub reserve_met: bool,
+    pub closes_at: Option<Timestamp>,
+    pub remaining_ms: Option<u64>,
+    pub fair_warning: bool,
+}
+
+/// How one bidder stands on one lot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Leading,
+    Outbid,
+    Won,
+    Lost,
+}
+
+impl LotView {
+    /// For a paddle that has bid on the lot.
+    pub fn standing(&self, paddle: Paddle) -> Standing {
+        match (self.state, self.leader == Some(paddle)) {
+            (LotState::Sold, true) => Standing::Won,
+            (LotState::Sold | LotState::Passed | LotState::Withdrawn, _) => Standing::Lost,
+            (_, true) => Standing::Leading,
+            (_, false) => Standing::Outbid,
+        }
+    }
+}
+
+/// A lot's state with its secrets, for staff.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LotSummary {
+    pub view: LotView,
+    pub start: Money,
+    pub reserve: Option<Money>,
+    pub top: Option<Money>,
+}

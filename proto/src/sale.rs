@@ -1,0 +1,40 @@
+//! What may be shown of a sale, and what its owner may be asked to do.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{LotNumber, action::SaleInstruction, bidder::BidderPatch, catalogue::Entry, terms::Terms};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SaleState {
+    #[default]
+    Draft,
+    Open,
+    Running,
+    Paused,
+    Ended,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SaleView {
+    pub seq: u64,
+    pub state: SaleState,
+    pub current: Option<LotNumber>,
+    pub announcement: Option<String>,
+}
+
+/// Each is safe to send twice, since a gateway repeats what a lost owner did not answer.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SaleCommand {
+    SetTerms(Box<Terms>),
+    /// One slice of an import. Nothing shows until the import is adopted.
+    Stage { import: u64, offset: usize, entries: Vec<Arc<Entry>> },
+    /// Adopts all `entries` of an import that was planned against `revision`, with a new running order if it has one.
+    Adopt { import: u64, revision: u64, entries: usize, order: Option<Vec<LotNumber>> },
+    Register { bidders: Vec<BidderPatch>, by_site: bool },
+    Open,
+    Act(SaleInstruction),
+}

@@ -1,0 +1,210 @@
+//! A sale's terms, as the house sets them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Currency, Invalid, Money, Percent, Timestamp, catalogue::check_text};
+
+const SHORTEST_COUNTDOWN_MS: u64 = 500;
+const LONGEST_INTERVAL_MS: u64 = 30 * 24 * 3_600_000;
+const MOST_STEPS: usize = 500;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Terms {
+    pub title: String,
+    pub currency: Currency,
+    pub format: Format,
+    #[serde(default = "milliseconds::<10_000>")]
+    pub countdown_ms: u64,
+    #[serde(default = "milliseconds::<3_000>")]
+    pub between_lots_ms: u64,
+    pub starts_at: Option<Timestamp>,
+    pub first_closes_at: Option<Timestamp>,
+    #[serde(default = "milliseconds::<30_000>")]
+    pub stagger_ms: u64,
+    #[serde(default)]
+    pub increments: Increments,
+    #[serde(default)]
+    pub self_outbid: bool,
+    #[serde(default)]
+    pub premium: Vec<Tier>,
+    #[serde(default)]
+    pub tax: Tax,
+    #[serde(default)]
+    pub invoicing: Invoicing,
+    #[serde(default)]
+    pub commission_percent: Percent,
+    #[serde(default)]
+    pub rehearsal: bool,
+    #[serde(default = "utc")]
+    pub time_zone: String,
+    #[serde(default)]
+    pub house: House,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    Timed,
+    Live,
+    Clerked,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = r#"use "saleroom", "marketplace", bands as [{"from":0,"step":100}] or a ladder as {"rungs":[100,200]}"#
+)]
+pub enum Increments {
+    Published(Published),
+    Bands(Vec<Band>),
+    Ladder { rungs: Vec<Money> },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Published {
+    Saleroom,
+    Marketplace,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Band {
+    pub from: Money,
+    pub step: Money,
+}
+
+/// The premium on the part of a hammer price from `from` up to the next tier.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tier {
+    pub from: Money,
+    pub percent: Percent,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tax {
+    pub scheme: TaxScheme,
+    #[serde(default)]
+    pub percent: Percent,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TaxScheme {
+    #[default]
+    None,
+    Premium,
+    Standard,
+    Margin,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Invoicing {
+    #[default]
+    PerLot,
+    PerBuyer,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct House {
+    pub name: String,
+    pub address: String,
+    pub tax_id: String,
+    pub payment_terms: String,
+}
+
+impl Terms {
+    pub fn check(&self) -> Result<(), Invalid> {
+        check_text("title", &self.title, 1..=300)?;
+        self.currency.check()?;
+        for (field, ms, least) in [
+            ("countdown_ms", self.countdown_ms, SHORTEST_COUNTDOWN_MS),
+            ("between_lots_ms", self.between_lots_ms, 0),
+            ("stagger_ms", self.stagger_ms, 0),
+        ] {
+            if !(least..=LONGEST_INTERVAL_MS).contains(&ms) {
+                return Err(Invalid(format!("{field}: use {least} to {LONGEST_INTERVAL_MS} milliseconds")));
+            }
+        }
+        check_time("starts_at", self.starts_at)?;
+        check_time("first_closes_at", self.first_closes_at)?;
+        self.increments.check()?;
+        if !self.premium.is_empty() {
+            check_from_zero("premium", self.premium.iter().map(|tier| tier.from).collect())?;
+        }
+        if jiff::tz::TimeZone::get(&self.time_zone).is_err() {
+            return Err(Invalid("time_zone: use an IANA name such as \"Europe/London\"".into()));
+        }
+        check_text("house.name", &self.house.name, 0..=300)?;
+        check_text("house.address", &self.house.address, 0..=1_000)?;
+        check_text("house.tax_id", &self.house.tax_id, 0..=100)?;
+        check_text("house.payment_terms", &self.house.payment_terms, 0..=4_000)
+    }
+
+    /// The first field that differs among those that bidders rely on once a sale is open.
+    pub fn binding_change(&self, new: &Self) -> Option<&'static str> {
+        macro_rules! first_difference {
+            ($($field:ident)*) => { None$(.or((self.$field != new.$field).then_some(stringify!($field))))* };
+        }
+        first_difference!(
+            currency format countdown_ms between_lots_ms starts_at first_closes_at stagger_ms increments self_outbid
+            premium tax invoicing commission_percent rehearsal
+        )
+    }
+}
+
+impl Default for Increments {
+    fn default() -> Self {
+        Self::Published(Published::Saleroom)
+    }
+}
+
+impl Increments {
+    fn check(&self) -> Result<(), Invalid> {
+        match self {
+            Self::Published(_) => Ok(()),
+            Self::Bands(bands) => {
+                bands.iter().try_for_each(|band| band.step.check_bid("increments: step"))?;
+                check_from_zero("increments", bands.iter().map(|band| band.from).collect())
+            }
+            Self::Ladder { rungs } if rungs.len() < 2 => Err(Invalid("increments: give at least two rungs".into())),
+            Self::Ladder { rungs } => check_rising("increments: rungs", rungs),
+        }
+    }
+}
+
+pub(crate) fn check_time(field: &str, time: Option<Timestamp>) -> Result<(), Invalid> {
+    if time > Some(Timestamp::LATEST) {
+        return Err(Invalid(format!("{field}: use Unix milliseconds, before the year 9999")));
+    }
+    Ok(())
+}
+
+fn check_from_zero(field: &str, starts: Vec<Money>) -> Result<(), Invalid> {
+    if starts.first() != Some(&Money::ZERO) {
+        return Err(Invalid(format!("{field}: begin with \"from\": 0")));
+    }
+    check_rising(field, &starts)
+}
+
+fn check_rising(field: &str, amounts: &[Money]) -> Result<(), Invalid> {
+    if amounts.len() > MOST_STEPS || !amounts.is_sorted_by(|a, b| a < b) || amounts.last() > Some(&Money::LARGEST_BID) {
+        let largest = Money::LARGEST_BID.0;
+        return Err(Invalid(format!("{field}: give at most {MOST_STEPS}, each above the last and at most {largest}")));
+    }
+    Ok(())
+}
+
+fn milliseconds<const MS: u64>() -> u64 {
+    MS
+}
+
+fn utc() -> String {
+    "UTC".into()
+}
