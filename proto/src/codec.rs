@@ -50,7 +50,11 @@ impl<T> std::ops::Deref for AsJson<T> {
 
 impl<T: Serialize> Serialize for AsJson<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if serializer.is_human_readable() { self.0.serialize(serializer) } else { to_json(&self.0).serialize(serializer) }
+        if serializer.is_human_readable() {
+            self.0.serialize(serializer)
+        } else {
+            to_json(&self.0).serialize(serializer)
+        }
     }
 }
 

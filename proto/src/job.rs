@@ -52,7 +52,10 @@ pub struct Job {
 #[serde(rename_all = "snake_case")]
 pub enum Work {
     /// `credits` is the number of the invoice that a credit note cites.
-    Render { draft: Arc<Draft>, credits: Option<String> },
+    Render {
+        draft: Arc<Draft>,
+        credits: Option<String>,
+    },
     Send(Arc<Letter>),
 }
 

@@ -96,8 +96,6 @@ pub struct NodeInfo {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Node {
     pub info: NodeInfo,
-    /// Rises with each sign of life.
-    pub beats: u64,
     /// A shard that is handing its partitions over.
     pub leaving: bool,
     /// The version of the sales that a gateway has applied.

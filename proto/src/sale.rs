@@ -31,10 +31,22 @@ pub struct SaleView {
 pub enum SaleCommand {
     SetTerms(Box<Terms>),
     /// One slice of an import. Nothing shows until the import is adopted.
-    Stage { import: u64, offset: usize, entries: Vec<Arc<Entry>> },
+    Stage {
+        import: u64,
+        offset: usize,
+        entries: Vec<Arc<Entry>>,
+    },
     /// Adopts all `entries` of an import that was planned against `revision`, with a new running order if it has one.
-    Adopt { import: u64, revision: u64, entries: usize, order: Option<Vec<LotNumber>> },
-    Register { bidders: Vec<BidderPatch>, by_site: bool },
+    Adopt {
+        import: u64,
+        revision: u64,
+        entries: usize,
+        order: Option<Vec<LotNumber>>,
+    },
+    Register {
+        bidders: Vec<BidderPatch>,
+        by_site: bool,
+    },
     Open,
     Act(SaleInstruction),
 }

@@ -128,7 +128,8 @@ pub struct LotFields<'a> {
 
 impl<'a> LotFields<'a> {
     pub fn new(lot: &'a LotNumber, view: &LotView) -> Self {
-        let LotView { seq, state, price, ask, leader, bids, reserve_met, closes_at, remaining_ms, fair_warning } = *view;
+        let LotView { seq, state, price, ask, leader, bids, reserve_met, closes_at, remaining_ms, fair_warning } =
+            *view;
         let phase = fair_warning.then_some("fair_warning");
         Self { lot, seq, state, price, ask, leader, bids, reserve_met, closes_at, remaining_ms, phase }
     }

@@ -1,1 +1,10 @@
+//! How bids, closes and money are decided: a command and the time go in, facts come out.
+//! No I/O, clock, async or lock.
 
+pub mod charges;
+pub mod increments;
+pub mod lot;
+pub mod message;
+pub mod sale;
+
+mod recent;

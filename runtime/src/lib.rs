@@ -1,1 +1,10 @@
+//! What every process needs to be operated: logs, metrics, signals, secrets, a clock and its sockets.
 
+pub mod clock;
+pub mod http;
+pub mod link;
+pub mod logs;
+pub mod metrics;
+pub mod node;
+pub mod process;
+pub mod secrets;

@@ -1,1 +1,17 @@
+//! Every Redis key, Lua script and stored format.
 
+pub mod block;
+pub mod commit;
+pub mod files;
+pub mod jobs;
+pub mod ledger;
+pub mod members;
+pub mod summary;
+
+mod connection;
+mod keys;
+mod logs;
+mod scripts;
+
+pub use connection::{FORMAT_VERSION, Store, StoreError};
+pub use keys::LogName;

@@ -1,0 +1,287 @@
+//! A lot is the fold of its log. Each method decides and applies in one step, and returns the record to save.
+
+mod actions;
+mod contest;
+mod participants;
+mod position;
+mod record;
+mod steps;
+
+use foldhash::HashMap;
+use gavel_proto::{
+    BidderKey, ClientId, Money, Paddle, Refusal, Timestamp,
+    action::{LotAction, LotInstruction},
+    bid::{Bid, Channel, Outcome, REMEMBERED_BIDS, Reason, Verdict},
+    bidder::Entrant,
+    lot::{LotState, LotSummary},
+    terms::{Format, Increments},
+};
+
+use self::{
+    contest::Challenge,
+    participants::Participants,
+    steps::{Step, Steps},
+};
+pub use self::{participants::REMINDER_MS, record::*, steps::VOIDABLE_STEPS};
+use crate::recent::Recent;
+
+/// How many actions on a lot or a sale are remembered by id.
+pub const REMEMBERED_ACTIONS: usize = 1_000;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Lot {
+    rules: BidRules,
+    start: Money,
+    position: Position,
+    attempts: u64,
+    steps: Steps,
+    participants: Participants,
+    answers: HashMap<BidderKey, Recent<Answer, REMEMBERED_BIDS>>,
+    actions: Recent<Acted, REMEMBERED_ACTIONS>,
+    changed_at: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Answer {
+    id: ClientId,
+    amount: Money,
+    max: bool,
+    verdict: Verdict,
+}
+
+/// A record that has been applied and must be saved.
+#[derive(Debug)]
+pub struct Change {
+    pub record: LotRecord,
+    pub before: Position,
+    /// A paddle that had no part in the lot before.
+    pub newcomer: Option<Paddle>,
+}
+
+impl Lot {
+    pub fn list(listing: Listing, now: Timestamp) -> (Self, LotRecord) {
+        let position = Position::listed(&listing, now);
+        let lot = Self::new(&listing, position, now);
+        (lot, LotRecord { at: now, event: LotEvent::Listed(listing.into()), after: Some(position) })
+    }
+
+    /// The record that withdraws a lot whose log cannot be read. `seq` must be above any that the lot has shown.
+    pub fn abandon(instruction: LotInstruction, seq: u64, now: Timestamp) -> LotRecord {
+        let increments = Increments::default();
+        let rules = BidRules { format: Format::Timed, increments, decimals: 0, countdown_ms: 0, self_outbid: false };
+        let listing =
+            Listing { rules, opening: Opening { start: Money::ZERO, reserve: None, closes_at: None, paused: false } };
+        let after = Position { seq, state: LotState::Withdrawn, ..Position::listed(&listing, now) };
+        LotRecord { at: now, event: LotEvent::Abandoned((listing, instruction).into()), after: Some(after) }
+    }
+
+    /// The lot that a record describes, if a log can begin with it.
+    pub fn from_first(record: &LotRecord) -> Option<Self> {
+        match &record.event {
+            LotEvent::Listed(listing) => Some(Self::new(listing, record.after?, record.at)),
+            LotEvent::Abandoned(abandoned) => {
+                let (listing, instruction) = &**abandoned;
+                let mut lot = Self::new(listing, record.after?, record.at);
+                lot.actions.push(Acted {
+                    instruction: instruction.clone(),
+                    rostrum: Rostrum::default(),
+                    effect: Effect::Done,
+                });
+                Some(lot)
+            }
+            _ => None,
+        }
+    }
+
+    /// Not async and takes `&mut self`: no other bid can come between the check and the update.
+    pub fn bid(&mut self, bid: Bid, now: Timestamp) -> (Verdict, Option<Change>) {
+        if let Some(first) = self.answers.get(&bid.bidder).and_then(|all| all.iter().find(|it| it.id == bid.id)) {
+            let reused = Verdict { outcome: Outcome::Rejected(Reason::IdReused), amount: bid.amount, seq: self.seq() };
+            return (if (first.amount, first.max) == (bid.amount, bid.max) { first.verdict } else { reused }, None);
+        }
+        let paddle = bid.entrant.map_or(Paddle::ROOM, |entrant| entrant.paddle);
+        let challenge = Challenge { paddle, amount: bid.amount, max: bid.max, channel: Channel::Online };
+        let mut next = self.position;
+        let (outcome, counted) = self.weigh(challenge, bid.entrant, &mut next, now);
+        let change = self.record(LotEvent::Bid { bid, outcome, counted }, next, now);
+        (Verdict { outcome, amount: counted, seq: self.seq() }, Some(change))
+    }
+
+    /// A refused action is recorded too, so that its repeat is refused alike and the audit trail shows it.
+    pub fn act(
+        &mut self,
+        instruction: LotInstruction,
+        rostrum: Rostrum,
+        now: Timestamp,
+    ) -> (Result<(), Refusal>, Option<Change>) {
+        let mut earlier = self.actions.iter().map(|acted| (&acted.instruction, &acted.effect));
+        if let Some((first, effect)) =
+            earlier.find(|(it, _)| (&it.id, &it.actor) == (&instruction.id, &instruction.actor))
+        {
+            let same = (&first.action, first.if_seq) == (&instruction.action, instruction.if_seq);
+            return (if same { effect.refusal().map_or(Ok(()), Err) } else { Err(Reason::IdReused.into()) }, None);
+        }
+        let mut next = self.position;
+        let effect = self.consider(&instruction, rostrum, &mut next, now).unwrap_or_else(|refusal| {
+            next = self.position;
+            Effect::Refused(refusal)
+        });
+        let answer = effect.refusal().map_or(Ok(()), Err);
+        (answer, Some(self.record(LotEvent::Acted(Acted { instruction, rostrum, effect }.into()), next, now)))
+    }
+
+    /// Applies an event that nobody waits on: a call, a deadline, a pause, a resumption or an outage.
+    pub fn undergo(&mut self, event: LotEvent, now: Timestamp) -> Option<Change> {
+        let mut next = self.position;
+        match event {
+            _ if next.state.is_closed() => {}
+            LotEvent::Called if next.state == LotState::Upcoming => next.call(&self.rules, now),
+            LotEvent::TimeUp if next.is_due(now) => next.time_up(now),
+            LotEvent::Paused => next.pause(now),
+            LotEvent::Resumed => next.resume(&self.rules, now),
+            LotEvent::Outage { ms } => next.make_up_for_outage(ms, &self.rules, now),
+            _ => {}
+        }
+        (next != self.position).then(|| self.record(event, next, now))
+    }
+
+    /// Picks out the bidders who have now been outbid for long enough to be mailed.
+    pub fn remind(&mut self, now: Timestamp) -> Option<Change> {
+        self.next_reminder().filter(|&due| due <= now)?;
+        Some(self.record(LotEvent::Reminded { paddles: self.participants.due(now) }, self.position, now))
+    }
+
+    /// Applies a saved record; returns a paddle that had no part in the lot before.
+    pub fn apply(&mut self, record: &LotRecord) -> Option<Paddle> {
+        let before = self.position.contest.leader();
+        self.position = record.after.unwrap_or(self.position);
+        self.changed_at = record.at;
+        let attempt = record.event.attempt();
+        self.attempts += u64::from(attempt.is_some());
+        match &record.event {
+            &LotEvent::Bid { ref bid, outcome, counted } => {
+                let verdict = Verdict { outcome, amount: counted, seq: self.seq() };
+                let answer = Answer { id: bid.id.clone(), amount: bid.amount, max: bid.max, verdict };
+                self.answers.entry(bid.bidder).or_default().push(answer);
+            }
+            LotEvent::Acted(acted) => self.apply_action(acted),
+            LotEvent::Reminded { paddles } => self.participants.reminded(paddles, record.at),
+            _ => {}
+        }
+
+        let mut bidder = None;
+        if let Some(Attempt { paddle: Some(paddle), counted, max, channel, .. }) =
+            attempt.filter(|it| it.outcome.counts())
+        {
+            let bid = Challenge { paddle, amount: counted, max, channel };
+            self.steps.push(Step::Bid { attempt: self.attempts, bid }, self.position.contest);
+            bidder = Some(paddle);
+        }
+        let leader = self.position.contest.leader();
+        let mut newcomer = None;
+        let involved =
+            if leader == before { [bidder.filter(|&it| Some(it) != leader), None] } else { [before, leader] };
+        for paddle in involved.into_iter().flatten() {
+            if self.participants.note(paddle, (Some(paddle) != leader).then_some(record.at)) {
+                newcomer = Some(paddle);
+            }
+        }
+        newcomer
+    }
+
+    /// The bidders to tell of a change: those whose standing it moved, but for one who has an ack of their own.
+    pub fn concerned_by(&self, change: &Change) -> impl Iterator<Item = Paddle> {
+        let (before, after) = (change.before.view(), self.position.view());
+        let own = if let LotEvent::Bid { bid, .. } = &change.record.event { bid.entrant } else { None };
+        let newcomer = change.newcomer;
+        let everyone = (before.state != after.state).then(|| self.participants.all()).into_iter().flatten();
+        let few = [before.leader, after.leader, newcomer.filter(|&it| Some(it) != after.leader)];
+        let few = few.into_iter().flatten().filter(move |_| before.state == after.state);
+        everyone.chain(few).filter(move |&paddle| {
+            let moved = Some(paddle) == newcomer || before.standing(paddle) != after.standing(paddle);
+            moved && paddle != Paddle::ROOM && Some(paddle) != own.map(|entrant| entrant.paddle)
+        })
+    }
+
+    pub fn participants(&self) -> impl Iterator<Item = Paddle> {
+        self.participants.all()
+    }
+
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    pub fn rules(&self) -> &BidRules {
+        &self.rules
+    }
+
+    pub fn changed_at(&self) -> Timestamp {
+        self.changed_at
+    }
+
+    pub fn summary(&self) -> LotSummary {
+        let Contest { lead, reserve, .. } = self.position.contest;
+        LotSummary { view: self.position.view(), start: self.start, reserve, top: lead.map(|lead| lead.top) }
+    }
+
+    pub fn next_reminder(&self) -> Option<Timestamp> {
+        let reminds = self.rules.format == Format::Timed && self.position.state == LotState::Open;
+        self.participants.next_round().filter(|_| reminds)
+    }
+
+    fn new(listing: &Listing, position: Position, now: Timestamp) -> Self {
+        Self {
+            rules: listing.rules.clone(),
+            start: listing.opening.start,
+            position,
+            attempts: 0,
+            steps: Steps::new(position.contest),
+            participants: Participants::default(),
+            answers: HashMap::default(),
+            actions: Recent::default(),
+            changed_at: now,
+        }
+    }
+
+    fn seq(&self) -> u64 {
+        self.position.seq
+    }
+
+    fn weigh(&self, bid: Challenge, entrant: Option<Entrant>, next: &mut Position, now: Timestamp) -> (Outcome, Money) {
+        let mut contest = next.contest;
+        let decided = next.admits(bid.max, now).and_then(|()| match entrant {
+            None | Some(Entrant { approved: false, .. }) => Err(Reason::NotApproved),
+            Some(Entrant { bid_limit: Some(limit), .. }) if bid.amount > limit => Err(Reason::OverLimit),
+            Some(_) => contest.take(bid, &self.rules),
+        });
+        next.move_to(contest, &self.rules, now);
+        decided.unwrap_or_else(|reason| (Outcome::Rejected(reason), bid.amount))
+    }
+
+    fn record(&mut self, event: LotEvent, mut next: Position, now: Timestamp) -> Change {
+        let before = self.position;
+        next.seq += u64::from(next.view() != before.view());
+        let record = LotRecord { at: now, event, after: (next != before).then_some(next) };
+        Change { newcomer: self.apply(&record), record, before }
+    }
+
+    fn apply_action(&mut self, acted: &Acted) {
+        let contest = self.position.contest;
+        match (&acted.instruction.action, &acted.effect) {
+            (&LotAction::SetAsk { amount }, Effect::Done) => self.steps.push(Step::Ask(amount), contest),
+            (&LotAction::Amend { start, reserve, .. }, Effect::Done) => {
+                self.start = start.unwrap_or(self.start);
+                for step in [start.map(Step::Ask), reserve.map(Step::Reserve)].into_iter().flatten() {
+                    self.steps.push(step, contest);
+                }
+            }
+            (_, &Effect::Voided { attempt, .. }) => {
+                if let Ok(rerun) = self.steps.without(Some(attempt), &self.rules) {
+                    self.steps.adopt(rerun);
+                }
+            }
+            _ => {}
+        }
+        self.actions.push(acted.clone());
+    }
+}

@@ -1,0 +1,206 @@
+//! Decides which documents and letters a sale owes.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use gavel_proto::{
+    LotNumber, Money, Paddle, Refusal,
+    document::{Buyer, DocumentKind, Draft, Line, Payment},
+    job::{Completion, JobId, Letter, Queue, Topic},
+    sale::SaleState,
+    terms::{Format, Invoicing, Tax},
+};
+
+use super::{
+    Turn,
+    record::{BookFact, SaleFact},
+};
+use crate::charges::charges;
+
+/// Failures after which a job is set aside, and the wait after the first, which then doubles.
+const INVOICE_PATIENCE: (u32, u64) = (3, 1_000);
+/// About nine hours in all.
+const MAIL_PATIENCE: (u32, u64) = (15, 2_000);
+
+impl Turn<'_> {
+    /// Brings the books into line with a lot's present result.
+    pub(super) fn reconcile(&mut self, lot: &LotNumber) {
+        if let Some(invoice) = self.sale.books.invoice_of(lot) {
+            let draft = &self.sale.books.documents()[invoice].draft;
+            let lines: Vec<Line> = draft.lines.iter().filter(|line| line.lot == *lot).cloned().collect();
+            if self.sale.sold(lot) != lines.first().map(|line| (draft.buyer.paddle, line.charges.hammer)) {
+                self.credit(invoice, lines);
+            }
+        }
+        let at_once = self.sale.terms.invoicing == Invoicing::PerLot || self.sale.view.state == SaleState::Ended;
+        if let Some((paddle, _)) = self.billable(lot).filter(|_| at_once) {
+            self.bill(paddle, std::slice::from_ref(lot));
+        }
+    }
+
+    /// One invoice for each buyer, or for one, of all that is not yet billed. False if there was nothing.
+    pub(super) fn bill_buyers(&mut self, only: Option<Paddle>) -> bool {
+        let mut won: BTreeMap<Paddle, Vec<LotNumber>> = BTreeMap::new();
+        for lot in self.sale.catalogue.order() {
+            if let Some((paddle, _)) = self.billable(lot).filter(|(paddle, _)| only.is_none_or(|it| it == *paddle)) {
+                won.entry(paddle).or_default().push(lot.clone());
+            }
+        }
+        won.iter().for_each(|(&paddle, lots)| self.bill(paddle, lots));
+        !won.is_empty()
+    }
+
+    pub(super) fn reissue(&mut self, number: &str) -> Result<(), Refusal> {
+        let invoice = self.standing_invoice(number)?;
+        let document = &self.sale.books.documents()[invoice];
+        let lines: Vec<Line> = document.uncredited().cloned().collect();
+        let lots: Vec<LotNumber> = lines.iter().map(|line| line.lot.clone()).collect();
+        let (paddle, payment) = (document.draft.buyer.paddle, document.payment.clone());
+        self.credit(invoice, lines);
+        self.bill(paddle, &lots);
+        // The same lots at the same prices: a buyer who has paid owes nothing more.
+        if let Some((document, payment)) = self.sale.books.invoice_of(&lots[0]).zip(payment) {
+            self.book(BookFact::Paid { document, payment });
+        }
+        Ok(())
+    }
+
+    pub(super) fn record_payment(&mut self, number: &str, payment: Payment) -> Result<(), Refusal> {
+        let document = self.standing_invoice(number)?;
+        self.book(BookFact::Paid { document, payment });
+        Ok(())
+    }
+
+    pub(super) fn retry_invoice(&mut self, number: &str) -> Result<(), Refusal> {
+        let document = self.document(number)?;
+        if self.sale.books.trouble(Queue::Invoices, document).is_none() {
+            return Err(Refusal::conflict("not_failed", format!("{number} has not failed")));
+        }
+        self.book(BookFact::Retried { document });
+        self.owe(Queue::Invoices, document);
+        Ok(())
+    }
+
+    pub(super) fn resend_mail(&mut self, number: &str) -> Result<(), Refusal> {
+        let document = self.document(number)?;
+        self.mail_document(document).ok_or_else(|| {
+            Refusal::conflict("cannot_mail", format!("{number} has no PDF yet, or its buyer has no email address"))
+        })
+    }
+
+    pub(super) fn remind(&mut self, lot: &LotNumber, price: Money, paddles: &[Paddle]) {
+        let Some(title) = self.sale.catalogue.get(lot).map(|entry| entry.title.clone()) else { return };
+        for &paddle in paddles {
+            self.write(paddle, Topic::Outbid { lot: lot.clone(), title: title.clone(), price }, None);
+        }
+    }
+
+    /// A completion of a job that is not owed is a repeat, and changes nothing.
+    pub(super) fn complete(&mut self, JobId { queue, index, .. }: JobId, completion: Completion) {
+        if !self.sale.books.owed(queue).contains(&index) {
+            return;
+        }
+        match completion {
+            Completion::InvoiceReady { numbered, rendered } => {
+                self.book(BookFact::Issued { document: index, numbered, rendered });
+                self.mail_document(index);
+            }
+            Completion::MailSent => self.book(BookFact::Sent { letter: index }),
+            Completion::Failed { error, numbered } => {
+                let (tries, first_wait_ms) = if queue == Queue::Mail { MAIL_PATIENCE } else { INVOICE_PATIENCE };
+                let earlier = self.sale.books.trouble(queue, index).map_or(0, |trouble| trouble.failures);
+                let retry_at = (earlier + 1 < tries).then(|| self.now + (first_wait_ms << earlier));
+                self.book(BookFact::Failed { queue, index, error, numbered, retry_at });
+            }
+        }
+    }
+
+    /// The clerk may still reopen the current lot, so it is not billed before `next`.
+    fn billable(&self, lot: &LotNumber) -> Option<(Paddle, Money)> {
+        let may_reopen = self.sale.terms.format == Format::Clerked && self.sale.view.current.as_ref() == Some(lot);
+        self.sale.sold(lot).filter(|_| !may_reopen && self.sale.books.invoice_of(lot).is_none())
+    }
+
+    fn bill(&mut self, paddle: Paddle, lots: &[LotNumber]) {
+        let (sale, terms) = (&*self.sale, &self.sale.terms);
+        let Some(bidder) = sale.register.holder(paddle) else { return };
+        let line = |lot: &LotNumber| {
+            let (entry, (_, hammer)) = (sale.catalogue.get(lot)?, sale.sold(lot)?);
+            let scheme = entry.tax_scheme.unwrap_or(terms.tax.scheme);
+            let charges = charges(hammer, &terms.premium, Tax { scheme, ..terms.tax });
+            Some(Line { lot: lot.clone(), title: entry.title.clone(), scheme, charges })
+        };
+        let draft = Draft {
+            kind: DocumentKind::Invoice,
+            sale_title: terms.title.clone(),
+            rehearsal: terms.rehearsal,
+            currency: terms.currency.clone(),
+            time_zone: terms.time_zone.clone(),
+            house: terms.house.clone(),
+            buyer: Buyer { id: bidder.id.clone(), paddle, name: bidder.name.clone(), address: bidder.address.clone() },
+            tax_percent: terms.tax.percent,
+            lines: lots.iter().filter_map(line).collect(),
+        };
+        self.draft(draft, None);
+    }
+
+    fn credit(&mut self, invoice: usize, lines: Vec<Line>) {
+        let cited = Draft::clone(&self.sale.books.documents()[invoice].draft);
+        self.draft(Draft { kind: DocumentKind::CreditNote, lines, ..cited }, Some(invoice));
+    }
+
+    fn draft(&mut self, draft: Draft, credits: Option<usize>) {
+        self.owe(Queue::Invoices, self.sale.books.documents().len());
+        self.book(BookFact::Drafted { draft: Arc::new(draft), credits });
+    }
+
+    fn mail_document(&mut self, index: usize) -> Option<()> {
+        let books = &self.sale.books;
+        let document = &books.documents()[index];
+        let topic = Topic::Document {
+            number: books.number_of(index)?.into(),
+            credits: document.credits.and_then(|invoice| books.number_of(invoice)).map(Into::into),
+            total: document.draft.totals().total(),
+            file: document.rendered.as_ref()?.file.clone(),
+        };
+        self.write(document.draft.buyer.paddle, topic, Some(index))
+    }
+
+    /// `None` if the bidder has no email address.
+    fn write(&mut self, paddle: Paddle, topic: Topic, document: Option<usize>) -> Option<()> {
+        let (bidder, terms) = (self.sale.register.holder(paddle)?, &self.sale.terms);
+        let letter = Letter {
+            to_name: bidder.name.clone(),
+            to_email: bidder.email.clone()?,
+            house_name: terms.house.name.clone(),
+            sale_title: terms.title.clone(),
+            currency: terms.currency.clone(),
+            rehearsal: terms.rehearsal,
+            topic,
+        };
+        self.owe(Queue::Mail, self.sale.books.letters().len());
+        self.book(BookFact::Wrote { letter: Arc::new(letter), document });
+        Some(())
+    }
+
+    fn document(&self, number: &str) -> Result<usize, Refusal> {
+        let missing = || Refusal::conflict("unknown_invoice", format!("this sale has no document {number}"));
+        self.sale.books.find(number).ok_or_else(missing)
+    }
+
+    fn standing_invoice(&self, number: &str) -> Result<usize, Refusal> {
+        let index = self.document(number)?;
+        let document = &self.sale.books.documents()[index];
+        if document.credits.is_some() || document.uncredited().next().is_none() {
+            return Err(Refusal::conflict("credited", format!("{number} is a credit note, or is credited in full")));
+        }
+        Ok(index)
+    }
+
+    fn owe(&mut self, queue: Queue, index: usize) {
+        self.effects.owed.push(JobId { sale: self.sale.id.clone(), queue, index });
+    }
+
+    fn book(&mut self, fact: BookFact) {
+        self.record(SaleFact::Books(fact));
+    }
+}

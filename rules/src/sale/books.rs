@@ -1,0 +1,195 @@
+//! A sale's invoices, credit notes and letters, and which of them are still owed.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use foldhash::HashMap;
+use gavel_proto::{
+    LotNumber, Timestamp,
+    document::{Draft, Line, Numbered, Payment, Rendered},
+    job::{Letter, Queue, Work},
+};
+
+use super::record::BookFact;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Books {
+    documents: Vec<Document>,
+    letters: Vec<Mail>,
+    /// The invoice on which each lot stands uncredited.
+    billed: HashMap<LotNumber, usize>,
+    by_number: HashMap<String, usize>,
+    owed_documents: BTreeSet<usize>,
+    owed_letters: BTreeSet<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Document {
+    pub draft: Arc<Draft>,
+    /// The invoice that a credit note cites.
+    pub credits: Option<usize>,
+    pub numbered: Option<Numbered>,
+    pub rendered: Option<Rendered>,
+    pub payment: Option<Payment>,
+    pub credited: BTreeSet<LotNumber>,
+    /// The latest letter that carries it.
+    pub letter: Option<usize>,
+    pub trouble: Option<Trouble>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Mail {
+    pub letter: Arc<Letter>,
+    pub sent_at: Option<Timestamp>,
+    pub trouble: Option<Trouble>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Trouble {
+    pub failures: u32,
+    pub error: String,
+    /// `None` once the job is set aside.
+    pub retry_at: Option<Timestamp>,
+}
+
+impl Document {
+    pub fn uncredited(&self) -> impl Iterator<Item = &Line> {
+        self.draft.lines.iter().filter(|line| !self.credited.contains(&line.lot))
+    }
+
+    pub fn status(&self) -> &'static str {
+        match (self.uncredited().next(), &self.payment) {
+            (None, _) => "credited",
+            (_, Some(_)) => "paid",
+            (_, None) => "issued",
+        }
+    }
+}
+
+impl Books {
+    pub fn documents(&self) -> &[Document] {
+        &self.documents
+    }
+
+    pub fn letters(&self) -> &[Mail] {
+        &self.letters
+    }
+
+    pub fn find(&self, number: &str) -> Option<usize> {
+        self.by_number.get(number).copied()
+    }
+
+    pub fn invoice_of(&self, lot: &LotNumber) -> Option<usize> {
+        self.billed.get(lot).copied()
+    }
+
+    pub fn number_of(&self, document: usize) -> Option<&str> {
+        self.documents[document].numbered.as_ref().map(|numbered| numbered.number.as_str())
+    }
+
+    /// Jobs that are neither done nor set aside.
+    pub fn owed(&self, queue: Queue) -> &BTreeSet<usize> {
+        match queue {
+            Queue::Invoices => &self.owed_documents,
+            Queue::Mail => &self.owed_letters,
+        }
+    }
+
+    pub fn trouble(&self, queue: Queue, index: usize) -> Option<&Trouble> {
+        match queue {
+            Queue::Invoices => self.documents[index].trouble.as_ref(),
+            Queue::Mail => self.letters[index].trouble.as_ref(),
+        }
+    }
+
+    /// An owed job, unless it must wait: after a failure, or for the number of the invoice that it cites.
+    pub fn work(&self, queue: Queue, index: usize, now: Timestamp) -> Option<Work> {
+        if self.trouble(queue, index).is_some_and(|trouble| trouble.retry_at > Some(now)) {
+            return None;
+        }
+        Some(match queue {
+            Queue::Mail => Work::Send(self.letters[index].letter.clone()),
+            Queue::Invoices => {
+                let Document { draft, credits, .. } = &self.documents[index];
+                let credits = match credits {
+                    Some(invoice) => Some(self.number_of(*invoice)?.to_owned()),
+                    None => None,
+                };
+                Work::Render { draft: draft.clone(), credits }
+            }
+        })
+    }
+
+    pub(super) fn apply(&mut self, fact: &BookFact, at: Timestamp) {
+        match *fact {
+            BookFact::Drafted { ref draft, credits } => self.draft(draft, credits),
+            BookFact::Issued { document, ref numbered, ref rendered } => {
+                self.number(document, numbered);
+                self.documents[document].rendered = Some(rendered.clone());
+                self.set_owed(Queue::Invoices, document, false, None);
+            }
+            BookFact::Paid { document, ref payment } => self.documents[document].payment = Some(payment.clone()),
+            BookFact::Wrote { ref letter, document } => {
+                if let Some(document) = document {
+                    self.documents[document].letter = Some(self.letters.len());
+                }
+                self.owed_letters.insert(self.letters.len());
+                self.letters.push(Mail { letter: letter.clone(), sent_at: None, trouble: None });
+            }
+            BookFact::Sent { letter } => {
+                self.letters[letter].sent_at = Some(at);
+                self.set_owed(Queue::Mail, letter, false, None);
+            }
+            BookFact::Failed { queue, index, ref error, ref numbered, retry_at } => {
+                if let Some(numbered) = numbered {
+                    self.number(index, numbered);
+                }
+                let failures = self.trouble(queue, index).map_or(0, |trouble| trouble.failures) + 1;
+                let trouble = Trouble { failures, error: error.clone(), retry_at };
+                self.set_owed(queue, index, retry_at.is_some(), Some(trouble));
+            }
+            BookFact::Retried { document } => self.set_owed(Queue::Invoices, document, true, None),
+        }
+    }
+
+    fn draft(&mut self, draft: &Arc<Draft>, credits: Option<usize>) {
+        let index = self.documents.len();
+        for Line { lot, .. } in &draft.lines {
+            match credits {
+                None => self.billed.insert(lot.clone(), index),
+                Some(invoice) => {
+                    self.documents[invoice].credited.insert(lot.clone());
+                    self.billed.remove(lot)
+                }
+            };
+        }
+        self.owed_documents.insert(index);
+        self.documents.push(Document {
+            draft: draft.clone(),
+            credits,
+            numbered: None,
+            rendered: None,
+            payment: None,
+            credited: BTreeSet::new(),
+            letter: None,
+            trouble: None,
+        });
+    }
+
+    fn number(&mut self, document: usize, numbered: &Numbered) {
+        self.by_number.insert(numbered.number.clone(), document);
+        self.documents[document].numbered = Some(numbered.clone());
+    }
+
+    fn set_owed(&mut self, queue: Queue, index: usize, is_owed: bool, new_trouble: Option<Trouble>) {
+        let (owed, trouble) = match queue {
+            Queue::Invoices => (&mut self.owed_documents, &mut self.documents[index].trouble),
+            Queue::Mail => (&mut self.owed_letters, &mut self.letters[index].trouble),
+        };
+        *trouble = new_trouble;
+        if is_owed {
+            owed.insert(index);
+        } else {
+            owed.remove(&index);
+        }
+    }
+}

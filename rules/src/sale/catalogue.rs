@@ -1,0 +1,174 @@
+//! A sale's lots in their running order, and the planning of a change to them.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use gavel_proto::{
+    LotNumber, Refusal, Timestamp,
+    catalogue::{Entry, EntryPatch},
+    sale::SaleState,
+    terms::{Format, Terms},
+};
+
+/// A timed sale spreads over every partition; the other formats keep all their lots on one loop.
+pub const MOST_TIMED_LOTS: usize = 100_000;
+pub const MOST_CALLED_LOTS: usize = 10_000;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Catalogue {
+    order: Vec<LotNumber>,
+    entries: HashMap<LotNumber, Arc<Entry>>,
+}
+
+/// A checked change to a catalogue.
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// New and amended lots, in the order given.
+    pub entries: Vec<Arc<Entry>>,
+    pub added: Vec<LotNumber>,
+    pub amended: Vec<LotNumber>,
+    pub unchanged: usize,
+    /// The whole running order, unless new lots simply go last.
+    pub order: Option<Vec<LotNumber>>,
+}
+
+/// What is wrong with the patch at that place in an import.
+pub type Fault = (usize, Refusal);
+
+impl Catalogue {
+    pub fn get(&self, lot: &LotNumber) -> Option<&Arc<Entry>> {
+        self.entries.get(lot)
+    }
+
+    pub fn order(&self) -> &[LotNumber] {
+        &self.order
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        self.order.iter().map(|lot| &self.entries[lot])
+    }
+
+    /// Checks every patch, and names every fault. Too slow for a loop when there are many.
+    pub fn plan(&self, patches: Vec<EntryPatch>, state: SaleState) -> Result<Plan, Vec<Fault>> {
+        let (mut plan, mut faults, mut placings) = (Plan::default(), Vec::new(), Vec::new());
+        let mut seen = HashSet::default();
+        for (index, mut patch) in patches.into_iter().enumerate() {
+            let lot = patch.lot.clone();
+            if !seen.insert(lot.clone()) {
+                faults.push((index, invalid(format!("lot {lot} appears again; give each lot once"))));
+                continue;
+            }
+            placings.extend(patch.after.take().map(|after| (index, lot.clone(), after)));
+            let old = self.get(&lot).map(AsRef::as_ref);
+            match patch.over(old).map_err(Refusal::from).and_then(|new| allowed(old, new, state)) {
+                Ok(new) if Some(&new) == old => plan.unchanged += 1,
+                Ok(new) => {
+                    if old.is_some() { &mut plan.amended } else { &mut plan.added }.push(lot);
+                    plan.entries.push(Arc::new(new));
+                }
+                Err(refusal) => faults.push((index, refusal)),
+            }
+        }
+        for (index, lot, after) in &placings {
+            if lot == after || !(seen.contains(after) || self.entries.contains_key(after)) {
+                faults.push((*index, invalid(format!("after: there is no other lot {after} to follow"))));
+            }
+        }
+        if !faults.is_empty() {
+            faults.sort_by_key(|fault| fault.0);
+            return Err(faults);
+        }
+        if !placings.is_empty() {
+            let appended = self.order.iter().chain(&plan.added).collect();
+            plan.order = Some(placed(appended, placings.iter().map(|(_, lot, after)| (lot, after))));
+        }
+        Ok(plan)
+    }
+
+    pub(super) fn adopt(&mut self, entries: Vec<Arc<Entry>>, order: Option<&Vec<LotNumber>>) {
+        for entry in entries {
+            let lot = entry.lot.clone();
+            if self.entries.insert(lot.clone(), entry).is_none() {
+                self.order.push(lot);
+            }
+        }
+        if let Some(order) = order {
+            self.order.clone_from(order);
+        }
+    }
+
+    pub(super) fn place(&mut self, lot: &LotNumber, after: Option<&LotNumber>) {
+        self.order.retain(|it| it != lot);
+        let place = self.order.iter().position(|it| Some(it) == after).map_or(0, |index| index + 1);
+        self.order.insert(place, lot.clone());
+    }
+}
+
+pub(super) fn check_size(lots: usize, format: Format) -> Result<(), Refusal> {
+    let most = if format == Format::Timed { MOST_TIMED_LOTS } else { MOST_CALLED_LOTS };
+    if lots > most {
+        return Err(Refusal::conflict("too_many_lots", format!("a sale of this format holds {most} lots; split it")));
+    }
+    Ok(())
+}
+
+/// When the lot at this place in the running order closes; only a timed sale fixes that in advance.
+pub(super) fn closing(
+    entry: &Entry,
+    place: usize,
+    terms: &Terms,
+    now: Timestamp,
+) -> Result<Option<Timestamp>, Refusal> {
+    if terms.format != Format::Timed {
+        return Ok(None);
+    }
+    let lot = &entry.lot;
+    match entry.closes_at.or(terms.first_closes_at.map(|first| first + place as u64 * terms.stagger_ms)) {
+        None => Err(Refusal::conflict(
+            "no_closing_time",
+            format!("lot {lot} has no closing time; give it closes_at, or give the sale first_closes_at"),
+        )),
+        Some(time) if time <= now => Err(Refusal::conflict(
+            "closes_in_the_past",
+            format!("lot {lot} would close in the past; give a later closes_at or first_closes_at"),
+        )),
+        time => Ok(time),
+    }
+}
+
+fn allowed(old: Option<&Entry>, new: Entry, state: SaleState) -> Result<Entry, Refusal> {
+    match (old.map(|old| old.binding_change(&new)), state) {
+        (None, SaleState::Ended) => Err(Refusal::conflict("sale_ended", "the sale has ended, so it takes no new lot")),
+        (_, SaleState::Draft) | (None | Some(None), _) => Ok(new),
+        (Some(Some(field)), _) => Err(Refusal::conflict(
+            "sale_open",
+            format!(
+                "{field}: an import cannot change it once the sale is open; for start, reserve and closes_at, use the lot action amend"
+            ),
+        )),
+    }
+}
+
+/// Makes each placing in turn. The list is linked so that many placings take no longer than one pass.
+fn placed<'a>(
+    lots: Vec<&'a LotNumber>,
+    placings: impl Iterator<Item = (&'a LotNumber, &'a LotNumber)>,
+) -> Vec<LotNumber> {
+    let places: HashMap<_, _> = lots.iter().copied().zip(0_usize..).collect();
+    let head = lots.len();
+    let mut next: Vec<usize> = (1..=head).chain([0]).collect();
+    let mut previous: Vec<usize> = [head].into_iter().chain(0..head).collect();
+    for (lot, after) in placings.map(|(lot, after)| (places[lot], places[after])) {
+        next[previous[lot]] = next[lot];
+        previous[next[lot]] = previous[lot];
+        (previous[lot], next[lot]) = (after, next[after]);
+        previous[next[after]] = lot;
+        next[after] = lot;
+    }
+    let chain = std::iter::successors(Some(next[head]), |&place| Some(next[place]));
+    chain.take(head).map(|place| lots[place].clone()).collect()
+}
+
+fn invalid(message: String) -> Refusal {
+    gavel_proto::Invalid(message).into()
+}

@@ -1,0 +1,307 @@
+//! A sale is the fold of its log: terms, catalogue, bidders, running order, results and the documents owed.
+
+mod billing;
+mod books;
+mod catalogue;
+mod record;
+mod register;
+mod running;
+mod setup;
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use gavel_proto::{
+    LotNumber, Money, Paddle, Refusal, SaleId, Timestamp,
+    action::SaleInstruction,
+    catalogue::Entry,
+    job::{JobId, Queue},
+    lot::LotState,
+    roster::{Partition, Partitions},
+    sale::{SaleCommand, SaleState, SaleView},
+    terms::{Format, Terms},
+};
+
+pub use self::{
+    books::{Books, Document, Mail, Trouble},
+    catalogue::{Catalogue, Fault, MOST_CALLED_LOTS, MOST_TIMED_LOTS, Plan},
+    record::{BookFact, SaleFact, SaleRecord},
+    register::{MOST_BIDDERS, Register},
+    setup::IMPORT_OVERTAKEN,
+};
+use crate::{
+    lot::{REMEMBERED_ACTIONS, Rostrum},
+    message::{LotResult, Message, Order, Report},
+    recent::Recent,
+};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Sale {
+    id: SaleId,
+    terms: Arc<Terms>,
+    view: SaleView,
+    /// Shared, so that an import or an export can work on it away from the loop.
+    catalogue: Arc<Catalogue>,
+    register: Register,
+    books: Books,
+    results: HashMap<LotNumber, LotResult>,
+    /// Lots that have closed and await no paddle.
+    settled_lots: usize,
+    /// Rises with each change that could spoil an import planned before it.
+    revision: u64,
+    staged: Option<(u64, Vec<Arc<Entry>>)>,
+    adopted: Recent<u64, REMEMBERED_ACTIONS>,
+    actions: Recent<(SaleInstruction, Option<Refusal>), REMEMBERED_ACTIONS>,
+    /// Partitions that have yet to confirm an order, and the state that follows.
+    unconfirmed: (usize, SaleState),
+    /// When the current lot closed, or the sale last resumed.
+    idle_since: Timestamp,
+}
+
+/// One handler's use of a sale. Each decision is applied at once, and leaves its effects for the caller to save.
+pub struct Turn<'a> {
+    pub sale: &'a mut Sale,
+    pub effects: &'a mut Effects,
+    pub partitions: Partitions,
+    pub now: Timestamp,
+}
+
+#[derive(Debug, Default)]
+pub struct Effects {
+    pub records: Vec<SaleRecord>,
+    pub messages: Vec<(Partition, Message)>,
+    pub owed: Vec<JobId>,
+}
+
+impl Turn<'_> {
+    /// The caller holds commands back until the sale [is ready](Sale::is_ready).
+    pub fn command(&mut self, command: SaleCommand) -> Result<(), Refusal> {
+        let answer = match command {
+            SaleCommand::SetTerms(terms) => self.set_terms(*terms),
+            SaleCommand::Stage { import, offset, entries } => self.stage(import, offset, entries),
+            SaleCommand::Adopt { import, revision, entries, order } => self.adopt(import, revision, entries, order),
+            SaleCommand::Register { bidders, by_site } => self.sale.register.plan(bidders, by_site).map(|changed| {
+                if !changed.is_empty() {
+                    self.record(SaleFact::Registered(changed));
+                }
+            }),
+            SaleCommand::Open => self.open(),
+            SaleCommand::Act(instruction) => self.act(instruction),
+        };
+        self.end_if_over();
+        answer
+    }
+
+    pub fn hear(&mut self, report: Report) {
+        match report {
+            Report::Confirmed => self.record(SaleFact::Confirmed),
+            Report::Result { lot, result } => self.take_result(lot, result),
+            Report::StillOutbid { lot, price, paddles } => self.remind(&lot, price, &paddles),
+            Report::Done { job, completion } => self.complete(job, completion),
+            Report::Restored if self.sale.destined_state() == SaleState::Running => {
+                self.order_all_lots(&Order::Pause, SaleState::Paused);
+            }
+            Report::Restored => {}
+        }
+        self.end_if_over();
+    }
+
+    /// Starts the sale or calls its next lot, if [that is due](Sale::deadline).
+    pub fn tick(&mut self) {
+        match self.sale.view.state {
+            _ if self.sale.deadline().is_none_or(|due| due > self.now) => {}
+            SaleState::Open => self.start(),
+            _ => self.call(self.sale.next_lot().cloned()),
+        }
+        self.end_if_over();
+    }
+
+    fn order_and_await(&mut self, orders: Vec<(Partition, Order)>, then: SaleState) {
+        if !orders.is_empty() {
+            self.record(SaleFact::Ordered { partitions: orders.len(), then });
+        }
+        for (partition, order) in orders {
+            self.effects
+                .messages
+                .push((partition, Message::ToLots { sale: self.sale.id.clone(), order, confirm: true }));
+        }
+    }
+
+    fn record(&mut self, fact: SaleFact) {
+        let record = SaleRecord { at: self.now, fact };
+        self.sale.apply(&record);
+        self.effects.records.push(record);
+    }
+}
+
+impl Sale {
+    /// The sale that a log's first record describes, if it sets terms.
+    pub fn from_first(id: &SaleId, record: &SaleRecord) -> Option<Self> {
+        let SaleFact::Terms(terms) = &record.fact else { return None };
+        Some(Self {
+            id: id.clone(),
+            terms: terms.clone(),
+            view: SaleView::default(),
+            catalogue: Arc::default(),
+            register: Register::default(),
+            books: Books::default(),
+            results: HashMap::default(),
+            settled_lots: 0,
+            revision: 0,
+            staged: None,
+            adopted: Recent::default(),
+            actions: Recent::default(),
+            unconfirmed: (0, SaleState::Draft),
+            idle_since: record.at,
+        })
+    }
+
+    pub fn apply(&mut self, SaleRecord { at, fact }: &SaleRecord) {
+        match fact {
+            SaleFact::Terms(terms) => {
+                self.terms = terms.clone();
+                self.revision += 1;
+            }
+            SaleFact::Staged { import, entries, .. } => {
+                let mut staged = self.take_staged(*import);
+                staged.extend_from_slice(entries);
+                self.staged = Some((*import, staged));
+            }
+            SaleFact::Adopted { import, order } => {
+                let staged = self.take_staged(*import);
+                Arc::make_mut(&mut self.catalogue).adopt(staged, order.as_ref());
+                self.adopted.push(*import);
+                self.revision += 1;
+            }
+            SaleFact::Moved { lot, after } => {
+                Arc::make_mut(&mut self.catalogue).place(lot, after.as_ref());
+                self.revision += 1;
+            }
+            SaleFact::Registered(bidders) => bidders.iter().for_each(|bidder| self.register.insert(bidder.clone())),
+            SaleFact::Acted { instruction, refusal } => drop(self.actions.push((instruction.clone(), refusal.clone()))),
+            SaleFact::Ordered { partitions, then } => self.unconfirmed = (self.unconfirmed.0 + partitions, *then),
+            SaleFact::Confirmed => {
+                self.unconfirmed.0 = self.unconfirmed.0.saturating_sub(1);
+                if self.is_ready() {
+                    self.enter(self.unconfirmed.1, *at);
+                }
+            }
+            SaleFact::Became(state) => self.enter(*state, *at),
+            SaleFact::Called(lot) => self.show(|view| view.current.clone_from(lot)),
+            SaleFact::Announced(text) => self.show(|view| view.announcement.clone_from(text)),
+            SaleFact::Resulted { lot, result } => {
+                let is_settled = |it: LotResult| it.state.is_closed() && it.state != LotState::AwaitingPaddle;
+                if self.view.current.as_ref() == Some(lot) && !self.has_closed(lot) {
+                    self.idle_since = *at;
+                }
+                self.settled_lots += usize::from(is_settled(*result));
+                self.settled_lots -= usize::from(self.results.insert(lot.clone(), *result).is_some_and(is_settled));
+            }
+            SaleFact::Books(fact) => self.books.apply(fact, *at),
+        }
+    }
+
+    pub fn id(&self) -> &SaleId {
+        &self.id
+    }
+
+    pub fn terms(&self) -> &Arc<Terms> {
+        &self.terms
+    }
+
+    pub fn view(&self) -> &SaleView {
+        &self.view
+    }
+
+    pub fn catalogue(&self) -> &Arc<Catalogue> {
+        &self.catalogue
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn register(&self) -> &Register {
+        &self.register
+    }
+
+    pub fn books(&self) -> &Books {
+        &self.books
+    }
+
+    pub fn is_draft(&self) -> bool {
+        self.view.state == SaleState::Draft
+    }
+
+    /// Every partition has confirmed the sale's orders.
+    pub fn is_ready(&self) -> bool {
+        self.unconfirmed.0 == 0
+    }
+
+    /// Nothing will happen unless somebody asks, so the sale can leave memory.
+    pub fn is_at_rest(&self) -> bool {
+        matches!(self.destined_state(), SaleState::Draft | SaleState::Ended)
+            && self.is_ready()
+            && Queue::ALL.iter().all(|&queue| self.books.owed(queue).is_empty())
+    }
+
+    /// The buyer and the hammer price.
+    pub fn sold(&self, lot: &LotNumber) -> Option<(Paddle, Money)> {
+        self.results.get(lot)?.sold
+    }
+
+    pub fn rostrum(&self, lot: &LotNumber) -> Rostrum {
+        Rostrum { is_current: self.view.current.as_ref() == Some(lot), paused: self.view.state == SaleState::Paused }
+    }
+
+    /// When the sale next moves on by itself.
+    pub fn deadline(&self) -> Option<Timestamp> {
+        match (self.view.state, self.terms.format) {
+            _ if !self.is_ready() => None,
+            (SaleState::Open, _) => self.terms.starts_at,
+            (SaleState::Running, Format::Live) => {
+                let between = self.view.current.as_ref().is_none_or(|lot| self.has_closed(lot));
+                (between && self.next_lot().is_some()).then(|| self.idle_since + self.terms.between_lots_ms)
+            }
+            _ => None,
+        }
+    }
+
+    fn destined_state(&self) -> SaleState {
+        if self.is_ready() { self.view.state } else { self.unconfirmed.1 }
+    }
+
+    fn has_closed(&self, lot: &LotNumber) -> bool {
+        self.results.get(lot).is_some_and(|result| result.state.is_closed())
+    }
+
+    fn next_lot(&self) -> Option<&LotNumber> {
+        self.catalogue.order().iter().find(|lot| !self.has_closed(lot))
+    }
+
+    fn staged(&self, import: u64) -> &[Arc<Entry>] {
+        self.staged.as_ref().filter(|(id, _)| *id == import).map_or(&[], |(_, entries)| entries)
+    }
+
+    /// One import is staged at a time: another's entries are dropped, and its gateway starts again.
+    fn take_staged(&mut self, import: u64) -> Vec<Arc<Entry>> {
+        self.staged.take().filter(|(id, _)| *id == import).map(|(_, entries)| entries).unwrap_or_default()
+    }
+
+    fn enter(&mut self, state: SaleState, at: Timestamp) {
+        if state != self.view.state {
+            self.idle_since = at;
+            self.revision += 1;
+        }
+        self.show(|view| {
+            view.state = state;
+            view.current.take_if(|_| state == SaleState::Ended);
+        });
+    }
+
+    fn show(&mut self, edit: impl FnOnce(&mut SaleView)) {
+        let before = self.view.clone();
+        edit(&mut self.view);
+        self.view.seq += u64::from(self.view != before);
+    }
+}

@@ -1,0 +1,99 @@
+//! The facts in a sale's log. They are stored as JSON, so they may gain variants and optional fields.
+
+use std::sync::Arc;
+
+use gavel_proto::{
+    LotNumber, Refusal, Timestamp,
+    action::SaleInstruction,
+    bidder::Bidder,
+    catalogue::Entry,
+    document::{Draft, Numbered, Payment, Rendered},
+    job::{Letter, Queue},
+    sale::SaleState,
+    terms::Terms,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::message::LotResult;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SaleRecord {
+    pub at: Timestamp,
+    pub fact: SaleFact,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SaleFact {
+    Terms(Arc<Terms>),
+    Staged {
+        import: u64,
+        offset: usize,
+        entries: Vec<Arc<Entry>>,
+    },
+    Adopted {
+        import: u64,
+        order: Option<Vec<LotNumber>>,
+    },
+    Moved {
+        lot: LotNumber,
+        after: Option<LotNumber>,
+    },
+    Registered(Vec<Arc<Bidder>>),
+    /// Who asked for what. Its effects are the facts before it.
+    Acted {
+        instruction: SaleInstruction,
+        refusal: Option<Refusal>,
+    },
+    /// Orders have gone to this many partitions; the sale takes `then` as its state once all have confirmed.
+    Ordered {
+        partitions: usize,
+        then: SaleState,
+    },
+    Confirmed,
+    Became(SaleState),
+    Called(Option<LotNumber>),
+    Announced(Option<String>),
+    Resulted {
+        lot: LotNumber,
+        result: LotResult,
+    },
+    Books(BookFact),
+}
+
+/// Documents and letters are named by their place in the sale's books.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BookFact {
+    Drafted {
+        draft: Arc<Draft>,
+        credits: Option<usize>,
+    },
+    Issued {
+        document: usize,
+        numbered: Numbered,
+        rendered: Rendered,
+    },
+    Paid {
+        document: usize,
+        payment: Payment,
+    },
+    Wrote {
+        letter: Arc<Letter>,
+        document: Option<usize>,
+    },
+    Sent {
+        letter: usize,
+    },
+    /// Without `retry_at`, the job is set aside until staff ask for it again.
+    Failed {
+        queue: Queue,
+        index: usize,
+        error: String,
+        numbered: Option<Numbered>,
+        retry_at: Option<Timestamp>,
+    },
+    Retried {
+        document: usize,
+    },
+}

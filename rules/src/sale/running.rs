@@ -1,0 +1,158 @@
+//! Running a sale: calling lots, pausing, and ending.
+
+use gavel_proto::{
+    LotNumber, Refusal,
+    action::{SaleAction, SaleInstruction},
+    bid::Reason,
+    document::Payment,
+    sale::SaleState,
+    terms::Format,
+};
+
+use super::{Turn, record::SaleFact};
+use crate::message::{LotResult, Message, Order};
+
+impl Turn<'_> {
+    pub(super) fn act(&mut self, instruction: SaleInstruction) -> Result<(), Refusal> {
+        let SaleInstruction { actor, id, action } = &instruction;
+        if let Some((first, refusal)) = self.sale.actions.iter().find(|(it, _)| (&it.id, &it.actor) == (id, actor)) {
+            return if first.action == *action {
+                refusal.clone().map_or(Ok(()), Err)
+            } else {
+                Err(Reason::IdReused.into())
+            };
+        }
+        let answer = self.perform(action);
+        self.record(SaleFact::Acted { instruction, refusal: answer.clone().err() });
+        answer
+    }
+
+    pub(super) fn start(&mut self) {
+        self.record(SaleFact::Became(SaleState::Running));
+        self.call(self.sale.next_lot().cloned());
+    }
+
+    /// Puts a lot on the rostrum, or leaves it empty.
+    pub(super) fn call(&mut self, lot: Option<LotNumber>) {
+        let previous = self.sale.view.current.clone();
+        self.record(SaleFact::Called(lot.clone()));
+        if let Some(lot) = lot {
+            let message = Message::ToLots { sale: self.sale.id.clone(), order: Order::Call(lot), confirm: false };
+            self.effects.messages.push((self.partitions.of_sale(&self.sale.id), message));
+        }
+        previous.inspect(|lot| self.reconcile(lot));
+    }
+
+    pub(super) fn take_result(&mut self, lot: LotNumber, result: LotResult) {
+        if self.sale.results.get(&lot).is_none_or(|known| known.seq < result.seq) {
+            self.record(SaleFact::Resulted { lot: lot.clone(), result });
+            self.reconcile(&lot);
+        }
+    }
+
+    /// Ends the sale once every lot has closed and none awaits a paddle; a clerked sale also waits for `next`.
+    pub(super) fn end_if_over(&mut self) {
+        let sale = &*self.sale;
+        let clerk_is_done = sale.view.state != SaleState::Open && sale.view.current.is_none();
+        if sale.is_ready()
+            && !matches!(sale.view.state, SaleState::Draft | SaleState::Ended)
+            && sale.settled_lots == sale.catalogue.order().len()
+            && (sale.terms.format != Format::Clerked || clerk_is_done)
+        {
+            self.record(SaleFact::Became(SaleState::Ended));
+            self.bill_buyers(None);
+        }
+    }
+
+    pub(super) fn order_all_lots(&mut self, order: &Order, then: SaleState) {
+        let partitions = match self.sale.terms.format {
+            Format::Timed => self.partitions.all().collect(),
+            Format::Live | Format::Clerked => vec![self.partitions.of_sale(&self.sale.id)],
+        };
+        self.order_and_await(partitions.into_iter().map(|partition| (partition, order.clone())).collect(), then);
+    }
+
+    fn perform(&mut self, action: &SaleAction) -> Result<(), Refusal> {
+        match action {
+            SaleAction::Start {} => {
+                self.require(SaleState::Open, "start")?;
+                self.start();
+            }
+            SaleAction::Next { if_current, lot } => self.next(if_current.as_ref(), lot.as_ref())?,
+            SaleAction::Pause {} => {
+                self.require(SaleState::Running, "pause")?;
+                self.order_all_lots(&Order::Pause, SaleState::Paused);
+            }
+            SaleAction::Resume {} => {
+                self.require(SaleState::Paused, "resume")?;
+                self.order_all_lots(&Order::Resume, SaleState::Running);
+            }
+            SaleAction::Announce { text } => {
+                self.record(SaleFact::Announced(text.clone().filter(|text| !text.trim().is_empty())));
+            }
+            SaleAction::Move { lot, after } => {
+                [lot].into_iter().chain(after).try_for_each(|lot| self.require_lot(lot))?;
+                if Some(lot) == after.as_ref() {
+                    return Err(Refusal::conflict("invalid_order", "after: a lot cannot follow itself"));
+                }
+                self.record(SaleFact::Moved { lot: lot.clone(), after: after.clone() });
+            }
+            SaleAction::Invoice { paddle } => {
+                if !self.bill_buyers(Some(*paddle)) {
+                    let message = format!("paddle {paddle} has won nothing that is ready and not yet invoiced");
+                    return Err(Refusal::conflict("nothing_to_invoice", message));
+                }
+            }
+            SaleAction::Reissue { number } => self.reissue(number)?,
+            SaleAction::RecordPayment { number, method, paid_at } => {
+                self.record_payment(number, Payment { paid_at: paid_at.unwrap_or(self.now), method: method.clone() })?;
+            }
+            SaleAction::RetryInvoice { number } => self.retry_invoice(number)?,
+            SaleAction::ResendMail { number } => self.resend_mail(number)?,
+        }
+        Ok(())
+    }
+
+    fn next(&mut self, if_current: Option<&LotNumber>, chosen: Option<&LotNumber>) -> Result<(), Refusal> {
+        let (sale, current) = (&*self.sale, self.sale.view.current.as_ref());
+        if sale.terms.format == Format::Timed {
+            return Err(Refusal::conflict("wrong_format", "a timed sale has all its lots open at once"));
+        }
+        self.require(SaleState::Running, "move to another lot")?;
+        if if_current.is_some() && if_current != current {
+            return Err(Refusal::conflict("sale_changed", "the sale has moved on since you saw it; look again"));
+        }
+        if let Some(lot) = current.filter(|lot| !sale.has_closed(lot)) {
+            return Err(Refusal::conflict("lot_open", format!("lot {lot} is still open; sell, pass or withdraw it")));
+        }
+        chosen.into_iter().try_for_each(|lot| self.require_lot(lot))?;
+        let next = chosen.or(sale.next_lot());
+        match next {
+            Some(lot) if sale.has_closed(lot) => Err(Refusal::conflict("closed", format!("lot {lot} has closed"))),
+            None if sale.settled_lots < sale.catalogue.order().len() => {
+                Err(Refusal::conflict("awaiting_paddle", "a lot still awaits its buyer's paddle; settle it first"))
+            }
+            _ => {
+                self.call(next.cloned());
+                Ok(())
+            }
+        }
+    }
+
+    fn require(&self, state: SaleState, verb: &str) -> Result<(), Refusal> {
+        let is = match self.sale.view.state {
+            present if present == state => return Ok(()),
+            SaleState::Draft => "is not open yet",
+            SaleState::Open => "has not started",
+            SaleState::Running => "is running",
+            SaleState::Paused => "is paused",
+            SaleState::Ended => "has ended",
+        };
+        Err(Refusal::conflict("wrong_state", format!("the sale {is}, so it cannot {verb}")))
+    }
+
+    fn require_lot(&self, lot: &LotNumber) -> Result<(), Refusal> {
+        let missing = || Refusal::conflict("unknown_lot", format!("the sale has no lot {lot}"));
+        self.sale.catalogue.get(lot).map(drop).ok_or_else(missing)
+    }
+}

@@ -1,0 +1,58 @@
+//! Listening, and serving HTTP with the timeouts and bounds that `axum::serve` lacks.
+
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    service::TowerToHyperService,
+};
+use tokio::{
+    net::{TcpListener, TcpSocket, TcpStream},
+    sync::Semaphore,
+};
+
+/// Room for every bidder to reconnect at once. The kernel lowers it to `net.core.somaxconn`.
+const BACKLOG: u32 = 16_384;
+/// Also how long a connection may stay idle between requests.
+pub const HEADER_TIMEOUT: Duration = Duration::from_secs(20);
+pub const LARGEST_HEADER_BYTES: usize = 32 << 10;
+
+pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
+
+/// The next connection. A failure, such as running out of files, is logged and waited out.
+pub async fn accept(listener: &TcpListener) -> TcpStream {
+    loop {
+        match listener.accept().await.and_then(|(stream, _)| stream.set_nodelay(true).map(|()| stream)) {
+            Ok(stream) => return stream,
+            Err(error) => {
+                tracing::warn!(%error, "cannot accept a connection");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+}
+
+/// Serves until dropped. Past `most_connections`, not counting WebSockets, new ones wait in the backlog.
+pub async fn serve(listener: TcpListener, routes: axum::Router, most_connections: usize) {
+    let places = Arc::new(Semaphore::new(most_connections));
+    while let Ok(place) = places.clone().acquire_owned().await {
+        let stream = TokioIo::new(accept(&listener).await);
+        let connection = hyper::server::conn::http1::Builder::new()
+            .timer(TokioTimer::new())
+            .header_read_timeout(HEADER_TIMEOUT)
+            .max_buf_size(LARGEST_HEADER_BYTES)
+            .serve_connection(stream, TowerToHyperService::new(routes.clone()))
+            .with_upgrades();
+        tokio::spawn(async move {
+            if let Err(error) = connection.await {
+                tracing::debug!(%error, "a connection failed");
+            }
+            drop(place);
+        });
+    }
+}

@@ -1,0 +1,74 @@
+//! The names of Redis keys. Those that only scripts touch are in `lua/keys.lua`.
+
+use std::{fmt, str::FromStr};
+
+use gavel_proto::{Invalid, LotKey, Paddle, SaleId, roster::Partition};
+
+pub const FORMAT: &str = "gavel:format";
+/// Each sale, scored by the version at which its log last grew.
+pub const SALES: &str = "gavel:sales";
+pub const SALE_SUMMARIES: &str = "gavel:sale-summaries";
+/// The file that holds each archived sale.
+pub const ARCHIVES: &str = "gavel:archives";
+/// The sale of each document number.
+pub const DOCUMENTS: &str = "gavel:documents";
+pub const UNDELIVERED: &str = "gavel:undelivered";
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum LogName {
+    Sale(SaleId),
+    Lot(LotKey),
+}
+
+impl LogName {
+    pub fn sale(&self) -> &SaleId {
+        match self {
+            Self::Sale(sale) | Self::Lot(LotKey { sale, .. }) => sale,
+        }
+    }
+
+    pub(crate) fn key(&self) -> String {
+        match self {
+            Self::Sale(sale) => ["gavel:log:", sale.as_str()].concat(),
+            Self::Lot(key) => lot_log(key),
+        }
+    }
+}
+
+impl fmt::Display for LogName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sale(sale) => sale.fmt(f),
+            Self::Lot(key) => key.fmt(f),
+        }
+    }
+}
+
+impl FromStr for LogName {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        Ok(match text.split_once('/') {
+            Some((sale, lot)) => Self::Lot(LotKey { sale: sale.parse()?, lot: lot.parse()? }),
+            None => Self::Sale(text.parse()?),
+        })
+    }
+}
+
+pub fn lot_log(LotKey { sale, lot }: &LotKey) -> String {
+    ["gavel:log:", sale.as_str(), "/", lot.as_str()].concat()
+}
+
+pub fn lot_summaries(sale: &SaleId) -> String {
+    format!("gavel:summaries:{sale}")
+}
+
+/// The lots on which a paddle has bid.
+pub fn paddle_lots(sale: &SaleId, paddle: Paddle) -> String {
+    format!("gavel:paddle:{sale}/{paddle}")
+}
+
+/// The logs that a new owner of the partition must load.
+pub fn active(partition: Partition) -> String {
+    format!("gavel:active:{}", partition.0)
+}

@@ -1,0 +1,92 @@
+//! Reading logs, in slices, so that neither Redis nor the reader's loop is held for long.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use gavel_proto::{FileHash, SaleId, roster::Partition};
+use redis::Cmd;
+use tokio::time::Instant;
+
+use crate::{LogName, Store, StoreError, keys, ledger::Ledger, summary::parsed};
+
+const LOT_BLOCKS_IN_A_READ: usize = 2_000;
+/// A sale's blocks hold catalogue text, so they are far larger.
+const SALE_BLOCKS_IN_A_READ: usize = 16;
+const LOGS_IN_A_PIPELINE: usize = 200;
+const FIRST_BLOCKS: usize = 16;
+const SLICE: Duration = Duration::from_millis(1);
+
+impl Store {
+    /// The next slice of a log, from block `from` (counted from 0). Empty at the end.
+    pub async fn blocks(&self, log: &LogName, from: usize) -> Result<Vec<Vec<u8>>, StoreError> {
+        let count = if matches!(log, LogName::Lot(_)) { LOT_BLOCKS_IN_A_READ } else { SALE_BLOCKS_IN_A_READ };
+        self.query(&range(log, from, count)).await
+    }
+
+    /// Reads a log to its end. After a failure, it goes on from where it stopped.
+    pub async fn catch_up(&self, ledger: &mut Ledger) -> Result<(), StoreError> {
+        let name = ledger.name();
+        loop {
+            let blocks = self.blocks(&name, ledger.blocks()).await?;
+            if blocks.is_empty() {
+                return Ok(());
+            }
+            absorb(ledger, blocks).await;
+        }
+    }
+
+    /// Brings what is known of a partition up to date: exactly its active logs, each to its end.
+    pub async fn load_partition(&self, partition: Partition, known: Vec<Ledger>) -> Result<Vec<Ledger>, StoreError> {
+        let listing = Cmd::smembers(keys::active(partition));
+        let mut names: Vec<LogName> = parsed(Self::persist(|| self.query(&listing)).await?);
+        names.sort();
+        let mut known: BTreeMap<LogName, Ledger> = known.into_iter().map(|ledger| (ledger.name(), ledger)).collect();
+        let mut ledgers: Vec<Ledger> =
+            names.into_iter().map(|name| known.remove(&name).unwrap_or_else(|| Ledger::empty(name))).collect();
+        for group in ledgers.chunks_mut(LOGS_IN_A_PIPELINE) {
+            let mut pipeline = redis::pipe();
+            for ledger in group.iter() {
+                pipeline.add_command(range(&ledger.name(), ledger.blocks(), FIRST_BLOCKS));
+            }
+            let firsts: Vec<Vec<Vec<u8>>> = Self::persist(|| self.pipeline(&pipeline)).await?;
+            for (ledger, blocks) in group.iter_mut().zip(firsts) {
+                let may_go_on = blocks.len() == FIRST_BLOCKS;
+                absorb(ledger, blocks).await;
+                if may_go_on {
+                    self.catch_up_patiently(ledger).await?;
+                }
+            }
+        }
+        Ok(ledgers)
+    }
+
+    /// As [`Self::catch_up`], but waits for Redis.
+    pub async fn catch_up_patiently(&self, ledger: &mut Ledger) -> Result<(), StoreError> {
+        while self.catch_up(ledger).await.is_err() {
+            let ping = redis::cmd("PING");
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            Self::persist(|| self.query::<()>(&ping)).await?;
+        }
+        Ok(())
+    }
+
+    /// The file to which a sale's logs have been moved.
+    pub async fn archive_of(&self, sale: &SaleId) -> Result<Option<FileHash>, StoreError> {
+        let file: Option<String> = self.query(&Cmd::hget(keys::ARCHIVES, sale.as_str())).await?;
+        Ok(file.and_then(|file| file.parse().ok()))
+    }
+}
+
+fn range(log: &LogName, from: usize, count: usize) -> Cmd {
+    Cmd::lrange(log.key(), from as isize, (from + count - 1) as isize)
+}
+
+async fn absorb(ledger: &mut Ledger, blocks: Vec<Vec<u8>>) {
+    let mut began = Instant::now();
+    for block in blocks {
+        ledger.absorb(&block);
+        if began.elapsed() > SLICE {
+            tokio::task::yield_now().await;
+            began = Instant::now();
+        }
+    }
+}

@@ -1,0 +1,1 @@
+expel(ARGV[1])

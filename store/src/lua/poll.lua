@@ -1,0 +1,31 @@
+local epoch, known_roster = ARGV[1], ARGV[2]
+local messages_left, bytes_left = tonumber(ARGV[3]), tonumber(ARGV[4])
+
+local counters = redis.call('HMGET', COUNTERS, 'roster', 'sales', 'time')
+local time = math.max(now_ms(), tonumber(counters[3] or 0))
+for _, life in ipairs(redis.call('HVALS', LIVES)) do time = math.max(time, tonumber(life)) end
+
+local roster = false
+if counters[1] ~= known_roster then
+  roster = {}
+  for i, key in ipairs({ NODES, LEAVING, SEEN, OWNERS, HEIRS, VACATED }) do roster[i] = redis.call('HGETALL', key) end
+end
+
+local inboxes = {}
+local waiting = redis.call('SMEMBERS', INBOXES)
+for turn = 1, #waiting do
+  -- Start at another place each time, so that one long inbox cannot use up every poll.
+  local partition = waiting[(turn + time) % #waiting + 1]
+  if redis.call('HGET', OWNERS, partition) == epoch then
+    local messages, length = {}, redis.call('LLEN', inbox(partition))
+    while #messages < length and messages_left > 0 and bytes_left > 0 do
+      local message = redis.call('LINDEX', inbox(partition), #messages)
+      messages[#messages + 1] = message
+      messages_left, bytes_left = messages_left - 1, bytes_left - #message
+    end
+    inboxes[#inboxes + 1] = { partition, redis.call('HGET', CONSUMED, partition) or 0, messages, length - #messages }
+  end
+end
+
+local depths = { redis.call('LLEN', queue('invoices')), redis.call('LLEN', queue('mail')) }
+return { time, counters[1] or 0, counters[2] or 0, redis.call('HGETALL', BEATS), roster, inboxes, depths }

@@ -1,0 +1,96 @@
+//! The latest state of each lot and sale, written with its log so that lists need not fold anything.
+
+use std::sync::Arc;
+
+use gavel_proto::{
+    LotNumber, Paddle, SaleId,
+    codec::{self, AsJson},
+    lot::LotSummary,
+    sale::SaleView,
+    terms::Terms,
+};
+use redis::Cmd;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{FORMAT_VERSION, Store, StoreError, keys};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SaleSummary {
+    pub terms: Arc<Terms>,
+    pub view: SaleView,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Found {
+    /// The lot has not been listed, because its sale is a draft.
+    Nothing,
+    Summary(LotSummary),
+    Damaged,
+}
+
+/// A version byte, the value, and a CRC-32 of both.
+pub fn encode<T: Serialize>(summary: &T) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(64);
+    bytes.push(FORMAT_VERSION);
+    codec::encode_into(summary, &mut bytes);
+    bytes.extend_from_slice(&crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let (body, _) = bytes.split_last_chunk().filter(|(body, sum)| crc32fast::hash(body).to_le_bytes() == **sum)?;
+    codec::decode_next(&mut body.strip_prefix(&[FORMAT_VERSION])?).ok()
+}
+
+impl Found {
+    pub fn from_stored(bytes: Option<&[u8]>) -> Self {
+        bytes.map_or(Self::Nothing, |bytes| decode(bytes).map_or(Self::Damaged, Self::Summary))
+    }
+
+    pub fn summary(self) -> Option<LotSummary> {
+        if let Self::Summary(summary) = self { Some(summary) } else { None }
+    }
+}
+
+impl Store {
+    pub async fn lot_summaries(&self, sale: &SaleId, lots: &[LotNumber]) -> Result<Vec<Found>, StoreError> {
+        let mut found = Vec::with_capacity(lots.len());
+        for slice in lots.chunks(500) {
+            let mut command = redis::cmd("HMGET");
+            slice.iter().fold(command.arg(keys::lot_summaries(sale)), |command, lot| command.arg(lot.as_str()));
+            let stored: Vec<Option<Vec<u8>>> = self.query(&command).await?;
+            found.extend(stored.iter().map(|bytes| Found::from_stored(bytes.as_deref())));
+        }
+        Ok(found)
+    }
+
+    pub async fn sale_ids(&self) -> Result<Vec<SaleId>, StoreError> {
+        let mut ids = parsed(self.query(&Cmd::hkeys(keys::SALE_SUMMARIES)).await?);
+        ids.sort();
+        Ok(ids)
+    }
+
+    /// `None` if there is no such sale, or its summary is damaged.
+    pub async fn sale_summary(&self, sale: &SaleId) -> Result<Option<SaleSummary>, StoreError> {
+        let bytes: Option<Vec<u8>> = self.query(&Cmd::hget(keys::SALE_SUMMARIES, sale.as_str())).await?;
+        Ok(bytes.and_then(|bytes| decode::<AsJson<SaleSummary>>(&bytes)).map(|summary| *summary.0))
+    }
+
+    pub async fn lots_of_paddle(&self, sale: &SaleId, paddle: Paddle) -> Result<Vec<LotNumber>, StoreError> {
+        Ok(parsed(self.query(&Cmd::smembers(keys::paddle_lots(sale, paddle))).await?))
+    }
+
+    /// The sales whose log has grown since that version.
+    pub async fn sales_changed_since(&self, version: u64) -> Result<Vec<SaleId>, StoreError> {
+        Ok(parsed(self.query(&Cmd::zrangebyscore(keys::SALES, version + 1, "+inf")).await?))
+    }
+
+    pub async fn sale_of_document(&self, number: &str) -> Result<Option<SaleId>, StoreError> {
+        let sale: Option<String> = self.query(&Cmd::hget(keys::DOCUMENTS, number)).await?;
+        Ok(sale.and_then(|sale| sale.parse().ok()))
+    }
+}
+
+pub(crate) fn parsed<T: std::str::FromStr>(names: Vec<String>) -> Vec<T> {
+    names.iter().filter_map(|name| name.parse().ok()).collect()
+}
