@@ -1,0 +1,90 @@
+use std::{ffi::OsString, path::PathBuf};
+
+use clap::value_parser;
+use gavel_runtime::node::NodeFlags;
+use lettre::message::Mailbox;
+
+use crate::{post, press::Press};
+
+/// Serials pass through Lua, whose numbers are exact only below 2^53.
+const LARGEST_FIRST_INVOICE: u64 = 1_000_000_000_000_000;
+const LONGEST_PREFIX: usize = 32;
+const RESERVED_PREFIXES: [&str; 2] = ["CN-", "TEST-"];
+
+#[derive(Debug, Clone, clap::Args)]
+#[group(id = "worker")]
+pub struct Flags {
+    #[command(flatten)]
+    pub node: NodeFlags,
+    /// The folder that gateways and workers share
+    #[arg(long, env = "GAVEL_FILES", value_name = "DIR")]
+    pub files: PathBuf,
+    /// Where mail that is not sent by SMTP is written [default: "outbox" in the files folder]
+    #[arg(long, env = "GAVEL_OUTBOX", value_name = "DIR")]
+    pub outbox: Option<PathBuf>,
+    /// How many invoices are rendered at once
+    #[arg(long, env = "GAVEL_THREADS", default_value_t = 2, value_parser = value_parser!(u16).range(1..=256), value_name = "N")]
+    pub threads: u16,
+    #[command(flatten)]
+    pub house: HouseFlags,
+}
+
+// How the house's documents look, are numbered and are sent. Every worker of a house needs the same.
+#[derive(Debug, Clone, clap::Args)]
+pub struct HouseFlags {
+    /// The mail server: smtps://USER:PASSWORD@HOST, smtp://USER:PASSWORD@HOST?tls=required for STARTTLS, or
+    /// smtp://HOST:PORT unencrypted. Without it, mail goes to the outbox
+    #[arg(long, env = "GAVEL_SMTP", hide_env_values = true, value_name = "URL")]
+    pub smtp: Option<String>,
+    /// The sender of all mail; a bare address is shown with the house's name
+    #[arg(long, env = "GAVEL_MAIL_FROM", default_value = "gavel@localhost", value_name = "ADDRESS")]
+    pub mail_from: Mailbox,
+    /// What stands before each invoice's serial
+    #[arg(long, env = "GAVEL_INVOICE_PREFIX", default_value = "INV-", value_parser = prefix, value_name = "TEXT")]
+    pub invoice_prefix: String,
+    /// The serial of the house's first invoice; ignored once an invoice has been numbered
+    #[arg(long, env = "GAVEL_FIRST_INVOICE", default_value_t = 1, value_name = "N")]
+    #[arg(value_parser = value_parser!(u64).range(1..=LARGEST_FIRST_INVOICE))]
+    pub first_invoice: u64,
+    /// A typst file to use in place of the built-in invoice
+    #[arg(long, env = "GAVEL_TEMPLATE", value_name = "FILE")]
+    pub template: Option<PathBuf>,
+    /// The house's logo for its invoices: PNG, JPEG or SVG
+    #[arg(long, env = "GAVEL_LOGO", value_name = "FILE")]
+    pub logo: Option<PathBuf>,
+    /// A folder of fonts that the template may name
+    #[arg(long, env = "GAVEL_FONTS", value_name = "DIR")]
+    pub fonts: Option<PathBuf>,
+}
+
+impl HouseFlags {
+    /// The environment that gives a worker these settings. Unlike flags, it keeps the SMTP password from other users.
+    pub fn variables(&self) -> Vec<(&'static str, OsString)> {
+        let variables = [
+            ("GAVEL_SMTP", self.smtp.clone().map(Into::into)),
+            ("GAVEL_MAIL_FROM", Some(self.mail_from.to_string().into())),
+            ("GAVEL_INVOICE_PREFIX", Some(self.invoice_prefix.clone().into())),
+            ("GAVEL_FIRST_INVOICE", Some(self.first_invoice.to_string().into())),
+            ("GAVEL_TEMPLATE", self.template.clone().map(Into::into)),
+            ("GAVEL_LOGO", self.logo.clone().map(Into::into)),
+            ("GAVEL_FONTS", self.fonts.clone().map(Into::into)),
+        ];
+        variables.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+
+    /// Refuses what a worker would refuse at its start. Blocks, and contacts no server.
+    pub fn check(&self) -> anyhow::Result<()> {
+        post::mail_server(self)?;
+        Press::new(self).map(drop)
+    }
+}
+
+fn prefix(text: &str) -> Result<String, String> {
+    if text.chars().any(char::is_control) || text.chars().count() > LONGEST_PREFIX {
+        return Err(format!("use up to {LONGEST_PREFIX} characters, and no control characters"));
+    }
+    match RESERVED_PREFIXES.iter().find(|reserved| text.to_ascii_uppercase().starts_with(*reserved)) {
+        Some(reserved) => Err(format!("numbers that start with {reserved} are kept for credit notes and rehearsals")),
+        None => Ok(text.into()),
+    }
+}

@@ -1,0 +1,120 @@
+//! A worker's time in the cluster: it joins, takes a job whenever it has a free slot, and leaves.
+
+use std::{cell::Cell, pin::pin, rc::Rc, time::Duration};
+
+use gavel_proto::{
+    job::Queue,
+    roster::{BEAT_MS, Epoch, NodeInfo, POLL_MS, Role},
+};
+use gavel_runtime::{metrics::Metrics, node::Readiness, process::stop_signal};
+use gavel_store::{
+    Store, StoreError,
+    jobs::{Slot, Taken},
+};
+use tokio::{
+    sync::Mutex,
+    task::{JoinSet, LocalSet},
+    time::{sleep, timeout},
+};
+
+use crate::{Flags, desk::Desk};
+
+const MAIL_SLOTS: usize = 4;
+/// How long jobs in hand may delay a stop. One that takes longer is offered to another worker.
+const GRACE: Duration = Duration::from_secs(5);
+
+struct Shift {
+    store: Store,
+    desk: Desk,
+    epoch: Cell<Epoch>,
+    is_ending: Cell<bool>,
+}
+
+pub async fn work(flags: Flags) -> anyhow::Result<()> {
+    let mut stop = pin!(stop_signal()?);
+    let (mut metrics, readiness) = (Metrics::default(), Readiness::default());
+    let desk = Desk::new(&flags, &mut metrics)?;
+    let info = flags.node.operate(Role::Worker, metrics, &readiness).await?;
+    let store = tokio::select! {
+        store = Store::open(&flags.node.redis) => store?,
+        () = &mut stop => return Ok(()),
+    };
+    let epoch = tokio::select! {
+        epoch = store.join(&info) => epoch?,
+        () = &mut stop => return Ok(()),
+    };
+    tracing::info!(%epoch, threads = flags.threads, metrics = info.metrics_url, "the worker has joined");
+    let shift = Rc::new(Shift { store, desk, epoch: Cell::new(epoch), is_ending: Cell::new(false) });
+
+    let (tasks, mut slots) = (LocalSet::new(), JoinSet::new());
+    for (queue, count) in [(Queue::Invoices, flags.threads.into()), (Queue::Mail, MAIL_SLOTS)] {
+        let turn = Rc::new(Mutex::new(()));
+        for index in 0..count {
+            slots.spawn_local_on(shift.clone().serve(queue, index, turn.clone()), &tasks);
+        }
+    }
+    let serving = async {
+        while let Some(ended) = slots.join_next().await {
+            ended??;
+        }
+        Ok(())
+    };
+    let ending = async {
+        stop.await;
+        shift.is_ending.set(true);
+        sleep(GRACE).await;
+    };
+    let outcome = tokio::select! {
+        outcome = tasks.run_until(serving) => outcome,
+        outcome = shift.stay(&info, &readiness) => outcome,
+        () = ending => Ok(()),
+    };
+    if !matches!(timeout(Duration::from_secs(1), shift.store.leave(shift.epoch.get())).await, Ok(Ok(()))) {
+        tracing::warn!("Redis is away, so the worker stays on the roster until its lease runs out");
+    }
+    outcome
+}
+
+impl Shift {
+    /// Shows signs of life, and joins again if they came too late. Ends only with an error.
+    async fn stay(&self, info: &NodeInfo, readiness: &Readiness) -> anyhow::Result<()> {
+        loop {
+            let beat = || async { self.store.beat(self.epoch.get(), 0).await.inspect_err(|_| readiness.set(false)) };
+            let is_member = Store::persist(beat).await?;
+            readiness.set(is_member && !self.is_ending.get());
+            if !is_member {
+                self.epoch.set(self.store.join(info).await?);
+                tracing::warn!(epoch = %self.epoch.get(), "the worker was expelled, and has joined again");
+            }
+            sleep(Duration::from_millis(BEAT_MS)).await;
+        }
+    }
+
+    /// One slot, which does one job at a time: whatever this worker cannot start stays in the bounded list.
+    async fn serve(self: Rc<Self>, queue: Queue, index: usize, turn: Rc<Mutex<()>>) -> Result<(), StoreError> {
+        while let Some((slot, taken)) = self.next_job(queue, index, &turn).await? {
+            let completion = self.desk.complete(&self.store, &taken).await;
+            Store::persist(|| self.store.finish(slot, &taken.id, &completion)).await?;
+        }
+        Ok(())
+    }
+
+    /// `None` once the shift is ending. Only the free slot whose turn it is polls, however many are free.
+    async fn next_job(
+        &self,
+        queue: Queue,
+        index: usize,
+        turn: &Mutex<()>,
+    ) -> Result<Option<(Slot, Taken)>, StoreError> {
+        let _turn = turn.lock().await;
+        while !self.is_ending.get() {
+            let slot = Slot { worker: self.epoch.get(), queue, index };
+            match self.store.take(slot).await {
+                Ok(Some(taken)) => return Ok(Some((slot, taken))),
+                Ok(None) | Err(StoreError::Unavailable(_)) => sleep(Duration::from_millis(POLL_MS)).await,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,86 @@
+//! All that a template can reach: its own text, `data.json`, `logo` and the fonts. No other file, and no package.
+
+use typst::{
+    Library, LibraryExt, World,
+    diag::{FileError, FileResult},
+    foundations::{Bytes, Datetime, Duration},
+    syntax::{FileId, RootedPath, Source, VirtualPath, VirtualRoot},
+    text::{Font, FontBook},
+    utils::LazyHash,
+};
+
+use crate::fonts::FontCase;
+
+/// What is the same for every document.
+pub struct Stationery {
+    library: LazyHash<Library>,
+    template: Source,
+    logo: Option<Bytes>,
+}
+
+/// The world of one document.
+pub struct Sandbox<'a> {
+    stationery: &'a Stationery,
+    fonts: FontCase,
+    data: Bytes,
+    date: Option<Datetime>,
+}
+
+impl Stationery {
+    pub fn new(template: String, logo: Option<Bytes>) -> Self {
+        Self { library: LazyHash::new(Library::default()), template: Source::new(id("invoice.typ"), template), logo }
+    }
+
+    pub fn has_logo(&self) -> bool {
+        self.logo.is_some()
+    }
+
+    pub fn sandbox(&self, fonts: FontCase, data: String, date: Option<Datetime>) -> Sandbox<'_> {
+        Sandbox { stationery: self, fonts, data: Bytes::from_string(data), date }
+    }
+}
+
+impl Sandbox<'_> {
+    pub fn template(&self) -> &Source {
+        &self.stationery.template
+    }
+}
+
+impl World for Sandbox<'_> {
+    fn library(&self) -> &LazyHash<Library> {
+        &self.stationery.library
+    }
+
+    fn book(&self) -> &LazyHash<FontBook> {
+        &self.fonts.book
+    }
+
+    fn main(&self) -> FileId {
+        self.template().id()
+    }
+
+    fn source(&self, file: FileId) -> FileResult<Source> {
+        (file == self.main()).then(|| self.template().clone()).ok_or(FileError::AccessDenied)
+    }
+
+    fn file(&self, file: FileId) -> FileResult<Bytes> {
+        match &self.stationery.logo {
+            _ if file == id("data.json") => Ok(self.data.clone()),
+            Some(logo) if file == id("logo") => Ok(logo.clone()),
+            _ => Err(FileError::AccessDenied),
+        }
+    }
+
+    fn font(&self, index: usize) -> Option<Font> {
+        self.fonts.faces.get(index).cloned()
+    }
+
+    /// The document's date, so that a second render gives the same bytes.
+    fn today(&self, _: Option<Duration>) -> Option<Datetime> {
+        self.date
+    }
+}
+
+fn id(name: &'static str) -> FileId {
+    RootedPath::new(VirtualRoot::Project, VirtualPath::new(name).expect("a plain file name is a path")).intern()
+}

@@ -1,0 +1,45 @@
+use std::fs;
+
+use crate::specimens::house;
+
+fn refusal(flags: &[&str]) -> String {
+    format!("{:#}", house(flags).unwrap().check().unwrap_err())
+}
+
+fn refusal_of_file(flag: &str, contents: &str) -> String {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, contents).unwrap();
+    refusal(&[flag, file.path().to_str().unwrap()])
+}
+
+#[test]
+fn a_prefix_cannot_reach_into_another_series() {
+    for prefix in ["CN-", "cn-", "CN-1", "TEST-", "TEST-CN-", "A\nB", &"x".repeat(33)] {
+        assert!(house(&["--invoice-prefix", prefix]).is_err(), "{prefix:?}");
+    }
+    for prefix in ["", "CN", "2027/", "Nº "] {
+        assert_eq!(house(&["--invoice-prefix", prefix]).unwrap().invoice_prefix, prefix);
+    }
+}
+
+#[test]
+fn a_faulty_template_is_refused_at_the_start_with_its_line() {
+    let error = refusal_of_file("--template", "Invoice\n#json(\"data.json\").nonsense");
+    assert!(error.contains("line 2 of the template") && error.contains("nonsense"), "{error}");
+}
+
+#[test]
+fn a_template_can_read_no_other_file() {
+    for template in ["#read(\"Cargo.toml\")", "#include \"templates/invoice.typ\""] {
+        let error = refusal_of_file("--template", template);
+        assert!(error.contains("access denied"), "{error}");
+    }
+}
+
+#[test]
+fn an_unusable_logo_font_folder_or_mail_server_is_refused_by_name() {
+    assert!(refusal_of_file("--logo", "not a picture").contains("--logo"));
+    assert!(refusal(&["--fonts", tempfile::tempdir().unwrap().path().to_str().unwrap()]).contains("--fonts"));
+    let error = refusal(&["--smtp", "imap://clerk:hunter2@127.0.0.1"]);
+    assert!(error.contains("--smtp") && !error.contains("hunter2"), "{error}");
+}
