@@ -26,6 +26,8 @@
   as-typed(words.replace(overlong-word, word => word.text.clusters().join("\u{200b}")), side: side)
 }
 #let caption(words) = text(size: 8pt, fill: accent, upper(words))
+// Counting the pages takes a second layout, a quarter of a render, which the commonest invoice can do without.
+#let page-number = context [Page #here().page() #if lots.len() > 1 [of #counter(page).final().first()]]
 
 #set document(title: heading-text + " " + data.number, author: house.name)
 #set text(font: "Libertinus Serif", size: 10.5pt, fill: luma(20), number-type: "lining")
@@ -38,7 +40,7 @@
   },
   footer: text(size: 8.5pt, fill: muted, grid(
     columns: (1fr, auto),
-    heading-text + " " + data.number, context [Page #here().page() of #counter(page).final().first()],
+    heading-text + " " + data.number, page-number,
   )),
 )
 
@@ -118,7 +120,7 @@
   ..if shows-tax { ("Tax at " + data.tax_percent + "%", totals.tax) },
   grid.hline(stroke: 0.6pt + accent),
   ..(if is-credit { "Total credited" } else { "Total due" }, totals.total).map(it => {
-    pad(top: 1mm, text(size: 13pt, weight: "semibold", it))
+    pad(top: 1mm, text(size: 14pt, fill: accent, it))
   }),
 )))
 
