@@ -1,0 +1,21 @@
+//! Starts clusters, and talks to them as an outside program would.
+
+mod api;
+mod cluster;
+mod metrics;
+mod process;
+mod sale;
+mod site;
+mod socket;
+mod waiting;
+
+pub use self::{
+    api::{Api, Reply},
+    cluster::{Cluster, Plan, Role},
+    metrics::Metrics,
+    process::{Pid, Process},
+    sale::{Bidder, Sale, plain_lots},
+    site::Site,
+    socket::{Socket, assert_has},
+    waiting::{eventually, now_ms, sleep_until},
+};

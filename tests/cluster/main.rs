@@ -1,0 +1,10 @@
+//! Black-box tests of real `gavel` and `redis-server` processes, through the public interface and signals.
+
+mod bad_input;
+mod ebay;
+mod faults;
+mod harness;
+mod monitoring;
+mod power_cut;
+mod up;
+mod whole_sales;
