@@ -26,8 +26,6 @@
   as-typed(words.replace(overlong-word, word => word.text.clusters().join("\u{200b}")), side: side)
 }
 #let caption(words) = text(size: 8pt, fill: accent, upper(words))
-// Counting the pages takes a second layout, a quarter of a render, which the commonest invoice can do without.
-#let page-number = context [Page #here().page() #if lots.len() > 1 [of #counter(page).final().first()]]
 
 #set document(title: heading-text + " " + data.number, author: house.name)
 #set text(font: "Libertinus Serif", size: 10.5pt, fill: luma(20), number-type: "lining")
@@ -40,7 +38,7 @@
   },
   footer: text(size: 8.5pt, fill: muted, grid(
     columns: (1fr, auto),
-    heading-text + " " + data.number, page-number,
+    heading-text + " " + data.number, context [Page #here().page() of #counter(page).final().first()],
   )),
 )
 
