@@ -88,6 +88,8 @@ impl Role {
 pub struct NodeInfo {
     pub role: Role,
     pub pid: u32,
+    /// The same for all processes on one kernel, in containers too.
+    pub host: String,
     pub metrics_url: String,
     /// Where gateways reach a shard.
     pub link_address: Option<String>,

@@ -33,6 +33,7 @@ impl Clock {
     }
 
     pub fn instant_of(&self, time: Timestamp) -> Instant {
-        self.read_at + Duration::from_millis(time.ms_since(self.reading))
+        let ahead = self.read_at + Duration::from_millis(time.ms_since(self.reading));
+        ahead.checked_sub(Duration::from_millis(self.reading.ms_since(time))).unwrap_or(ahead)
     }
 }

@@ -15,7 +15,7 @@ use tokio_util::codec::{FramedRead, FramedWrite, LengthDelimitedCodec};
 use crate::secrets::Secret;
 
 /// A peer that leaves this many frames unread loses its link.
-pub const UNSENT_FRAMES: usize = 4_096;
+const UNSENT_FRAMES: usize = 4_096;
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(2);
 const MAGIC: [u8; 5] = *b"GAVEL";
 
@@ -23,6 +23,26 @@ const MAGIC: [u8; 5] = *b"GAVEL";
 pub enum End {
     Gateway,
     Shard,
+}
+
+/// The sending side of a link. Dropping it closes the link.
+pub struct Outgoing {
+    /// Encoded messages that wait for the next flush.
+    pub frame: Vec<u8>,
+    frames: mpsc::Sender<Bytes>,
+}
+
+impl Outgoing {
+    /// With the receiver that [`carry`] needs.
+    pub fn new() -> (Self, mpsc::Receiver<Bytes>) {
+        let (frames, receiver) = mpsc::channel(UNSENT_FRAMES);
+        (Self { frame: Vec::new(), frames }, receiver)
+    }
+
+    /// False if the link has closed or is too far behind, and must be dropped.
+    pub fn flush(&mut self) -> bool {
+        self.frame.is_empty() || self.frames.try_send(std::mem::take(&mut self.frame).into()).is_ok()
+    }
 }
 
 /// Each end shows its protocol version and proves that it knows the cluster secret, without sending it.

@@ -85,6 +85,7 @@ impl NodeFlags {
         let scrape = async move || ([(CONTENT_TYPE, OPEN_METRICS)], metrics.text());
         tokio::spawn(http::serve(listener, readiness.routes().route("/metrics", get(scrape)), OPERATIONS_CONNECTIONS));
         let metrics_url = format!("http://{address}/metrics");
-        Ok(NodeInfo { role, pid: std::process::id(), metrics_url, link_address: None })
+        let host = tokio::fs::read_to_string("/proc/sys/kernel/random/boot_id").await?.trim().into();
+        Ok(NodeInfo { role, pid: std::process::id(), host, metrics_url, link_address: None })
     }
 }

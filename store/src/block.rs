@@ -42,6 +42,11 @@ impl OpenBlock {
 }
 
 impl Cursor {
+    /// Just past `last`, which is the log's `blocks`-th block.
+    pub fn past(blocks: usize, last: &[u8]) -> Self {
+        Self { blocks, hash: last.last_chunk().copied().unwrap_or_default() }
+    }
+
     /// Empties `open` into the log's next block.
     pub fn seal(&mut self, open: &mut OpenBlock) -> Vec<u8> {
         let mut block = std::mem::take(&mut open.0);

@@ -9,7 +9,7 @@ use gavel_proto::{
 use gavel_rules::message::Message;
 use redis::Cmd;
 
-use crate::{LogName, Store, StoreError, keys, scripts};
+use crate::{LogName, Store, StoreError, history::Struck, keys, scripts};
 
 /// Lua's `unpack` stops at 7,999 values.
 const FIELDS_IN_A_COMMAND: usize = 1_000;
@@ -48,6 +48,8 @@ pub struct LotWrite {
     pub block: Vec<u8>,
     pub summary: Option<Vec<u8>>,
     pub newcomers: Vec<Paddle>,
+    /// Attempts that no longer count.
+    pub struck: Vec<(u64, Struck)>,
 }
 
 #[derive(Debug, Clone)]
@@ -121,7 +123,12 @@ fn add_plain_commands(call: &mut Cmd, commit: &Commit) {
     let sales: Vec<_> =
         commit.sales.iter().filter_map(|sale| Some((sale.id.as_str(), sale.summary.as_ref()?))).collect();
 
-    call.arg(summaries.len() + additions.len() + sales.len());
+    let struck: Vec<_> = commit.lots.iter().flat_map(|lot| lot.struck.iter().map(move |it| (&lot.key, it))).collect();
+
+    call.arg(summaries.len() + additions.len() + sales.len() + struck.len());
+    for (key, (attempt, how)) in struck {
+        call.arg(4).arg("HSET").arg(keys::struck_attempts(key)).arg(attempt).arg(*how == Struck::Voided);
+    }
     for lots in summaries {
         call.arg(2 + 2 * lots.len()).arg("HSET").arg(keys::lot_summaries(&lots[0].0.sale));
         lots.iter().fold(&mut *call, |call, (key, summary)| call.arg(key.lot.as_str()).arg(summary));

@@ -4,6 +4,7 @@ use std::{fmt, str::FromStr};
 
 use gavel_proto::{Invalid, LotKey, Paddle, SaleId, roster::Partition};
 
+pub const COUNTERS: &str = "gavel:counters";
 pub const FORMAT: &str = "gavel:format";
 /// Each sale, scored by the version at which its log last grew.
 pub const SALES: &str = "gavel:sales";
@@ -61,6 +62,11 @@ pub fn lot_log(LotKey { sale, lot }: &LotKey) -> String {
 
 pub fn lot_summaries(sale: &SaleId) -> String {
     format!("gavel:summaries:{sale}")
+}
+
+/// Attempts that were voided (1) or lapsed (0), so that a page of a lot's history need not read on to its end.
+pub fn struck_attempts(key: &LotKey) -> String {
+    format!("gavel:struck:{key}")
 }
 
 /// The lots on which a paddle has bid.

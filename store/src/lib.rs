@@ -3,6 +3,7 @@
 pub mod block;
 pub mod commit;
 pub mod files;
+pub mod history;
 pub mod jobs;
 pub mod ledger;
 pub mod members;

@@ -80,6 +80,15 @@ impl Store {
         Ok(parsed(self.query(&Cmd::smembers(keys::paddle_lots(sale, paddle))).await?))
     }
 
+    /// Rises with each commit to a sale's log.
+    pub async fn sales_version(&self) -> Result<u64, StoreError> {
+        Ok(self.query::<Option<u64>>(&Cmd::hget(keys::COUNTERS, "sales")).await?.unwrap_or(0))
+    }
+
+    pub async fn has_sale(&self, sale: &SaleId) -> Result<bool, StoreError> {
+        self.query(&Cmd::hexists(keys::SALE_SUMMARIES, sale.as_str())).await
+    }
+
     /// The sales whose log has grown since that version.
     pub async fn sales_changed_since(&self, version: u64) -> Result<Vec<SaleId>, StoreError> {
         Ok(parsed(self.query(&Cmd::zrangebyscore(keys::SALES, version + 1, "+inf")).await?))

@@ -1,0 +1,291 @@
+//! The handlers for a lot: bids, actions, its sale's orders and its deadline.
+
+use std::collections::VecDeque;
+
+use gavel_proto::{
+    LotKey, Paddle, Refusal, RefusalKind, SaleId, Timestamp,
+    action::{LotAction, LotInstruction},
+    bid::{Bid, Outcome, Reason, Verdict},
+    link::{Command, LotChange, Reply, ToGateway},
+    lot::LotState,
+    roster::Partition,
+};
+use gavel_rules::{
+    lot::{Change, Listing, Lot, LotEvent, LotRecord, Rostrum},
+    message::{Message, Order, Report},
+};
+use gavel_store::{
+    LogName,
+    commit::LotWrite,
+    history::Struck,
+    ledger::{Ledger, LotLedger},
+    summary,
+};
+
+use super::{
+    Census, OUTAGE_MS, Output,
+    batch::Batch,
+    estate::{Asked, Desk, Estate, LINGER_MS, Timers, Upkeep},
+};
+
+/// More than a damaged block could have added to `seq`.
+const SEQ_LEAP: u64 = 1 << 24;
+
+pub(super) struct HeldLot {
+    ledger: LotLedger,
+    pub upkeep: Upkeep,
+    /// Since the last commit: whether the state changed, who joined in, and whose standing moved.
+    has_changed: bool,
+    newcomers: Vec<Paddle>,
+    concerns: Vec<Paddle>,
+    struck: Vec<(u64, Struck)>,
+}
+
+/// One lot, with all that a handler may touch for it.
+struct Handler<'a> {
+    key: &'a LotKey,
+    held: &'a mut HeldLot,
+    partition: Partition,
+    timers: &'a mut Timers,
+    local: &'a mut VecDeque<Message>,
+    desk: &'a mut Desk,
+}
+
+impl Estate {
+    /// Gives the request back if it must wait: for the lot to load, or for a deadline that has passed to be judged.
+    pub fn ask_lot(&mut self, asked: Asked, desk: &mut Desk) -> Option<Asked> {
+        let Asked { link, ticket, command } = asked;
+        let now = desk.now;
+        let is_ready =
+            |handler: &Handler| handler.held.ledger.lot.as_ref().is_none_or(|lot| !lot.position().is_due(now));
+        let reply = match command {
+            Command::Bid(key, bid) => match self.handler(&key, desk).filter(is_ready) {
+                Some(handler) => handler.bid(bid),
+                None => return Some(Asked { link, ticket, command: Command::Bid(key, bid) }),
+            },
+            Command::Lot(key, instruction) => {
+                let rostrum = self.sale(&key.sale).map(|sale| sale.rostrum(&key.lot)).unwrap_or_default();
+                match self.handler(&key, desk).filter(is_ready) {
+                    Some(handler) => handler.act(*instruction.0, rostrum),
+                    None => return Some(Asked { link, ticket, command: Command::Lot(key, instruction) }),
+                }
+            }
+            Command::Sale(..) => Reply::Again,
+        };
+        desk.reply(link, ticket, reply);
+        None
+    }
+
+    pub fn obey(&mut self, sale: &SaleId, order: Order, desk: &mut Desk) {
+        match order {
+            Order::List { rules, lots } => {
+                for (lot, opening) in lots {
+                    let key = LotKey { sale: sale.clone(), lot };
+                    self.admit(Ledger::empty(LogName::Lot(key.clone())), false, desk);
+                    let (_, record) = Lot::list(Listing { rules: rules.clone(), opening }, desk.now);
+                    self.handler(&key, desk).into_iter().for_each(|mut handler| handler.begin(&record));
+                }
+            }
+            Order::Call(lot) => self.undergo(&LotKey { sale: sale.clone(), lot }, &LotEvent::Called, desk),
+            Order::Pause => self.all_undergo(|key, _| key.sale == *sale, &LotEvent::Paused, desk),
+            Order::Resume => self.all_undergo(|key, _| key.sale == *sale, &LotEvent::Resumed, desk),
+        }
+    }
+
+    pub fn make_up_for_outage(&mut self, ms: u64, desk: &mut Desk) {
+        let now = desk.now;
+        let is_near = |_: &LotKey, lot: &Lot| lot.position().is_due(now + lot.rules().countdown_ms);
+        self.all_undergo(is_near, &LotEvent::Outage { ms }, desk);
+        self.retry_all(desk);
+    }
+
+    /// The owner before may have saved a change and died before it told anyone.
+    pub fn tell_again(&self, vacated_at: Timestamp, desk: &mut Desk) {
+        for (key, lot) in self.lots.iter().filter_map(|(key, held)| Some((key, held.ledger.lot.as_ref()?))) {
+            let concerns: Vec<Paddle> = match lot.changed_at() + OUTAGE_MS >= vacated_at {
+                true => lot.participants().collect(),
+                false => continue,
+            };
+            let change = LotChange { key: key.clone(), view: lot.position().view(), concerns };
+            desk.batch.held.push(Output::Broadcast(ToGateway::Changed(Box::new(change))));
+        }
+    }
+
+    /// True if the lot can leave memory.
+    pub fn wake_lot(&mut self, key: &LotKey, attested: Timestamp, desk: &mut Desk) -> bool {
+        self.handler(key, desk).is_some_and(|handler| handler.wake(attested))
+    }
+
+    pub fn admit_lot(&mut self, key: LotKey, ledger: LotLedger, upkeep: Upkeep) {
+        if let Some(damage) = &ledger.damage {
+            tracing::error!(lot = %key, %damage, "the lot takes no bids; withdraw it, or restore a backup");
+        }
+        let mut held = HeldLot {
+            ledger,
+            upkeep,
+            has_changed: false,
+            newcomers: Vec::new(),
+            concerns: Vec::new(),
+            struck: Vec::new(),
+        };
+        held.set_timer(&key, &mut self.timers);
+        self.lots.insert(key, Box::new(held));
+    }
+
+    fn all_undergo(&mut self, is_chosen: impl Fn(&LotKey, &Lot) -> bool, event: &LotEvent, desk: &mut Desk) {
+        let chosen =
+            self.lots.iter().filter(|(key, held)| held.ledger.lot.as_ref().is_some_and(|lot| is_chosen(key, lot)));
+        let keys: Vec<LotKey> = chosen.map(|(key, _)| key.clone()).collect();
+        keys.iter().for_each(|key| self.undergo(key, event, desk));
+    }
+
+    fn undergo(&mut self, key: &LotKey, event: &LotEvent, desk: &mut Desk) {
+        if let Some(mut handler) = self.handler(key, desk) {
+            handler.change(|lot, now| ((), lot.undergo(event.clone(), now)));
+        }
+    }
+
+    fn handler<'a>(&'a mut self, key: &'a LotKey, desk: &'a mut Desk) -> Option<Handler<'a>> {
+        let held = self.lots.get_mut(key)?;
+        Some(Handler { key, held, partition: self.partition, timers: &mut self.timers, local: &mut self.local, desk })
+    }
+}
+
+impl Handler<'_> {
+    fn bid(mut self, bid: Bid) -> Reply {
+        let (amount, key) = (bid.amount, self.key);
+        let id = tracing::enabled!(target: "bid", tracing::Level::DEBUG).then(|| bid.id.clone());
+        let decided = self.change(|lot, now| {
+            let (verdict, change) = lot.bid(bid, now);
+            ((verdict, change.is_some()), change)
+        });
+        let Some((verdict, is_new)) = decided else {
+            let damaged = Verdict { outcome: Outcome::Retry(Reason::Damaged), amount, seq: 0 };
+            return if self.held.ledger.damage.is_some() { Reply::Bid(damaged) } else { Reply::Again };
+        };
+        if let Some(id) = id {
+            tracing::debug!(target: "bid", %id, lot = %key, result = verdict.outcome.result(), seq = verdict.seq, "decided");
+        }
+        let [accepted, outbid, rejected] = &mut self.desk.batch.counted;
+        *match verdict.outcome {
+            Outcome::Accepted => accepted,
+            Outcome::Outbid => outbid,
+            Outcome::Rejected(_) | Outcome::Retry(_) => rejected,
+        } += u64::from(is_new);
+        Reply::Bid(verdict)
+    }
+
+    fn act(mut self, instruction: LotInstruction, rostrum: Rostrum) -> Reply {
+        if let Some(damage) = &self.held.ledger.damage {
+            if instruction.action != (LotAction::Withdraw {}) {
+                let message = format!("the lot's log cannot be read, as {damage}; it can only be withdrawn");
+                return Reply::Refused(Box::new(Refusal::new(RefusalKind::Damaged, "damaged", message)));
+            }
+            let record = Lot::abandon(instruction.clone(), self.held.ledger.highest_seq + SEQ_LEAP, self.desk.now);
+            self.begin(&record);
+        }
+        let answer = self.change(|lot, now| {
+            let (answer, change) = lot.act(instruction, rostrum, now);
+            (answer.map(|()| lot.summary()), change)
+        });
+        match answer {
+            Some(Ok(summary)) => Reply::Lot(Box::new(summary)),
+            Some(Err(refusal)) => Reply::Refused(Box::new(refusal)),
+            None => Reply::Again,
+        }
+    }
+
+    fn begin(&mut self, record: &LotRecord) {
+        self.held.ledger.apply(record);
+        self.write(record);
+        if let Some(position) = record.after.filter(|position| position.state.is_closed()) {
+            self.report(Report::Result { lot: self.key.lot.clone(), result: position.result() });
+        }
+    }
+
+    fn wake(mut self, attested: Timestamp) -> bool {
+        if self.held.leaves_at().is_some_and(|time| time <= attested) {
+            return true;
+        }
+        let deadline = self.held.ledger.lot.as_ref().and_then(|lot| lot.position().deadline());
+        if let Some(deadline) = deadline.filter(|&deadline| deadline <= attested) {
+            self.change(|lot, now| ((), lot.undergo(LotEvent::TimeUp, now)));
+            self.desk.batch.held.push(Output::Closed(deadline));
+        } else if self.held.leaves_at().is_none() {
+            self.change(|lot, now| ((), lot.remind(now)));
+        }
+        self.held.set_timer(self.key, self.timers);
+        false
+    }
+
+    /// Runs one rule and files what it changed. `None` if the log is empty or damaged.
+    fn change<T>(&mut self, rule: impl FnOnce(&mut Lot, Timestamp) -> (T, Option<Change>)) -> Option<T> {
+        let lot = self.held.ledger.lot.as_mut()?;
+        self.held.upkeep.used_at = self.desk.now;
+        let (answer, change) = rule(lot, self.desk.now);
+        let Some(change) = change else { return Some(answer) };
+
+        self.held.newcomers.extend(change.newcomer);
+        self.held.concerns.extend(lot.concerned_by(&change));
+        let (before, after) = (change.before, *lot.position());
+        self.write(&change.record);
+        if (before.state.is_closed() || after.state.is_closed()) && before.seq != after.seq {
+            self.report(Report::Result { lot: self.key.lot.clone(), result: after.result() });
+        }
+        if let (LotEvent::Reminded { paddles }, Some(price)) = (change.record.event, after.contest.price())
+            && !paddles.is_empty()
+        {
+            self.report(Report::StillOutbid { lot: self.key.lot.clone(), price, paddles });
+        }
+        Some(answer)
+    }
+
+    fn write(&mut self, record: &LotRecord) {
+        self.held.upkeep.will_write(self.partition, || LogName::Lot(self.key.clone()), &mut self.desk.batch);
+        self.held.upkeep.unsaved.push(record);
+        self.held.upkeep.used_at = self.desk.now;
+        self.held.struck.extend(Struck::by(record));
+        self.held.has_changed |= record.after.is_some();
+        self.held.set_timer(self.key, self.timers);
+    }
+
+    fn report(&mut self, report: Report) {
+        self.local.push_back(Message::ToSale { sale: self.key.sale.clone(), report });
+    }
+}
+
+impl HeldLot {
+    /// However many bids the batch holds, watchers are sent one state.
+    pub fn seal(&mut self, key: LotKey, batch: &mut Batch) {
+        let block = self.ledger.cursor.seal(&mut self.upkeep.unsaved);
+        let is_news = std::mem::take(&mut self.has_changed) || !self.concerns.is_empty();
+        let summary = self.ledger.lot.as_ref().filter(|_| is_news).map(Lot::summary);
+        if let Some(summary) = summary {
+            let mut concerns = std::mem::take(&mut self.concerns);
+            concerns.sort_unstable();
+            concerns.dedup();
+            let change = LotChange { key: key.clone(), view: summary.view, concerns };
+            batch.held.push(Output::Broadcast(ToGateway::Changed(Box::new(change))));
+        }
+        let (summary, newcomers) = (summary.as_ref().map(summary::encode), std::mem::take(&mut self.newcomers));
+        batch.commit.lots.push(LotWrite { key, block, summary, newcomers, struck: std::mem::take(&mut self.struck) });
+    }
+
+    pub fn count(&self, census: &mut Census) {
+        census.open_lots +=
+            usize::from(self.ledger.lot.as_ref().is_some_and(|it| it.position().state == LotState::Open));
+        census.damaged_logs += usize::from(self.ledger.damage.is_some());
+    }
+
+    /// A damaged lot stays, so that it is counted until someone withdraws it.
+    fn leaves_at(&self) -> Option<Timestamp> {
+        let is_finished = self.ledger.lot.as_ref().is_none_or(|lot| lot.position().state.is_closed());
+        (is_finished && self.ledger.damage.is_none()).then(|| self.upkeep.used_at + LINGER_MS)
+    }
+
+    fn set_timer(&mut self, key: &LotKey, timers: &mut Timers) {
+        let own = self.ledger.lot.as_ref().map(|lot| [lot.position().deadline(), lot.next_reminder()]);
+        let due = own.into_iter().flatten().chain([self.leaves_at()]).flatten().min();
+        timers.set(&mut self.upkeep, due, || LogName::Lot(key.clone()));
+    }
+}

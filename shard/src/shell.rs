@@ -1,0 +1,244 @@
+//! The thin async shell around the machine: it turns sockets, Redis and the clock into events, and acts on outputs.
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use gavel_proto::{
+    codec,
+    roster::{Epoch, POLL_MS, Role},
+};
+use gavel_runtime::{
+    clock::Clock,
+    logs::timed,
+    metrics::Metrics,
+    node::Readiness,
+    process,
+    secrets::{self, Secret},
+};
+use gavel_store::{Store, StoreError, commit::Receipt, members::News};
+use tokio::{
+    sync::mpsc,
+    task::JoinSet,
+    time::{Instant, sleep, timeout},
+};
+
+use crate::{
+    Flags,
+    links::{self, LinkEvent, Links},
+    machine::{Event, Link, Output, Shard},
+    metrics::ShardMetrics,
+    pinning::Pinning,
+};
+
+/// Frames from gateways that wait for the loop. When full, the links are not read.
+const UNREAD_FRAMES: usize = 64;
+const CENSUS_EVERY: Duration = Duration::from_millis(250);
+/// A hand-over that takes longer is given up, and the lease runs out instead.
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(8);
+
+/// One membership of the cluster. Dropping it drops all that is unsaved, and every task and link.
+struct Term<'a> {
+    me: Epoch,
+    shard: Shard,
+    stores: &'a Stores,
+    metrics: &'a ShardMetrics,
+    clock: &'a mut Clock,
+    links: Links,
+    tasks: JoinSet<Result<Finished, StoreError>>,
+    counted_at: Instant,
+}
+
+/// A connection each, so that no long read waits in front of a commit.
+struct Stores {
+    commits: Store,
+    polls: Store,
+    loads: Store,
+}
+
+enum Finished {
+    Commit(Receipt, Instant),
+    Poll(News),
+    Load(Event),
+}
+
+pub async fn serve(flags: Flags) -> anyhow::Result<()> {
+    let mut stop = pin!(process::stop_signal()?);
+    let secret = Secret::require(secrets::CLUSTER_SECRET)?;
+    let (mut registry, readiness) = (Metrics::default(), Readiness::default());
+    let metrics = ShardMetrics::new(&mut registry);
+    let mut info = flags.node.operate(Role::Shard, registry, &readiness).await?;
+    let (listener, address) = flags.node.listen(flags.link_port).await?;
+    info.link_address = Some(address);
+    let listener = Arc::new(listener);
+    let mut pinning = flags.pin.then(Pinning::new).transpose()?;
+    let mut clock = Clock::new(Default::default());
+
+    loop {
+        let joining = async {
+            let store = Store::open(&flags.node.redis).await?;
+            let (me, nothing) = (store.join(&info).await?, News::default());
+            let news = Store::persist(|| store.poll(me, &nothing)).await?;
+            Ok::<_, StoreError>((Stores { polls: store.separate(), loads: store.separate(), commits: store }, me, news))
+        };
+        let (stores, me, news) = tokio::select! {
+            joined = joining => joined?,
+            () = &mut stop => return Ok(()),
+        };
+        tracing::info!(epoch = %me, "joined as a shard");
+        clock.follow(news.time);
+        let shard = Shard::new(me, stores.commits.partitions(), flags.queue_bound as usize, clock.now());
+        let (links, tasks, counted_at) = (Links::default(), JoinSet::new(), Instant::now());
+        let mut term =
+            Term { me, shard, stores: &stores, metrics: &metrics, clock: &mut clock, links, tasks, counted_at };
+        let (sender, mut heard) = mpsc::channel(UNREAD_FRAMES);
+        let mut accepting = JoinSet::new();
+        accepting.spawn(links::accept(listener.clone(), me, secret.clone(), sender));
+        term.take_news(news);
+
+        let mut watch = |term: &Term, news: &News| {
+            readiness.set(term.shard.is_saving(term.clock.now()));
+            pinning.iter_mut().for_each(|pinning| pinning.follow(&news.roster, me));
+        };
+        tokio::select! {
+            outcome = term.run(&mut heard, &mut watch) => outcome?,
+            () = &mut stop => {
+                term.shard.handle(Event::Leave, term.clock.now());
+                timeout(LEAVE_TIMEOUT, term.run(&mut heard, &mut watch)).await??;
+                return Ok(timeout(LEAVE_TIMEOUT, stores.commits.leave(me)).await??);
+            }
+        }
+        tracing::warn!(epoch = %me, "expelled; dropping what was not saved, and joining again");
+        metrics.fenced.inc();
+        metrics.show_census(Default::default());
+        readiness.set(false);
+    }
+}
+
+impl Term<'_> {
+    /// Ends when the shard has been fenced, or has left.
+    async fn run(
+        &mut self,
+        heard: &mut mpsc::Receiver<LinkEvent>,
+        watch: &mut impl FnMut(&Self, &News),
+    ) -> Result<(), StoreError> {
+        let mut alarm = pin!(sleep(Duration::ZERO));
+        while !self.shard.has_left() {
+            timed("timers and commit", || self.shard.advance(self.clock.now()));
+            timed("replies", || self.act());
+            let deadline = self.clock.instant_of(self.shard.deadline());
+            if deadline != alarm.deadline() || alarm.is_elapsed() {
+                alarm.as_mut().reset(deadline);
+            }
+            tokio::select! {
+                biased;
+                Some(finished) = self.tasks.join_next() => match finished.expect("a task of the shard panicked")? {
+                    Finished::Commit(Receipt::Fenced, _) => return Ok(()),
+                    Finished::Commit(Receipt::Saved(accepted), began) => {
+                        self.metrics.commit.observe(began.elapsed().as_secs_f64());
+                        self.handle("saved", Event::Saved(accepted));
+                        self.act();
+                        // The replies go out before the next commit is put together.
+                        tokio::task::yield_now().await;
+                    }
+                    Finished::Poll(news) => {
+                        watch(self, &news);
+                        self.take_news(news);
+                    }
+                    Finished::Load(event) => self.handle("loaded", event),
+                },
+                Some(event) = heard.recv(), if !self.shard.is_full() => self.hear(event),
+                () = &mut alarm => {}
+            }
+            for _ in 0..heard.len() {
+                let Some(event) = (!self.shard.is_full()).then(|| heard.try_recv().ok()).flatten() else { break };
+                self.hear(event);
+            }
+        }
+        Ok(())
+    }
+
+    fn handle(&mut self, handler: &'static str, event: Event) {
+        timed(handler, || self.shard.handle(event, self.clock.now()));
+    }
+
+    fn hear(&mut self, event: LinkEvent) {
+        match event {
+            LinkEvent::Opened(link, outgoing) => {
+                self.links.open(link, outgoing);
+                self.handle("link", Event::LinkOpened(link));
+            }
+            LinkEvent::Closed(link) => {
+                self.links.close(link);
+                self.handle("link", Event::LinkClosed(link));
+            }
+            LinkEvent::Frame(link, frame) => timed("requests", || self.read_frame(link, &frame)),
+        }
+    }
+
+    fn read_frame(&mut self, link: Link, mut frame: &[u8]) {
+        while !frame.is_empty() {
+            match codec::decode_next(&mut frame) {
+                Ok(message) => self.shard.handle(Event::Heard(link, message), self.clock.now()),
+                Err(error) => {
+                    tracing::error!(%error, "closing a link");
+                    return self.links.close(link);
+                }
+            }
+        }
+    }
+
+    fn take_news(&mut self, news: News) {
+        if self.clock.follow(news.time) {
+            self.handle("clock", Event::ClockStepped);
+        }
+        self.metrics.show_queues(news.queue_depths);
+        let pause = Duration::from_millis(if news.inboxes.iter().any(|inbox| inbox.has_more) { 2 } else { POLL_MS });
+        let last = News { roster: news.roster.clone(), roster_version: news.roster_version, ..News::default() };
+        let (store, me) = (self.stores.polls.clone(), self.me);
+        self.tasks.spawn(async move {
+            sleep(pause).await;
+            Store::persist(|| store.poll(me, &last)).await.map(Finished::Poll)
+        });
+        self.handle("inbox", Event::News(news));
+        if self.counted_at.elapsed() > CENSUS_EVERY {
+            self.counted_at = Instant::now();
+            self.metrics.show_census(timed("census", || self.shard.census()));
+        }
+    }
+
+    fn act(&mut self) {
+        for output in self.shard.outputs() {
+            match output {
+                Output::Send(link, message) => self.links.send(link, &message),
+                Output::Broadcast(message) => self.links.broadcast(&message),
+                Output::Close(link) => self.links.close(link),
+                Output::Closed(due) => {
+                    self.metrics.close_lateness.observe(self.clock.instant_of(due).elapsed().as_secs_f64())
+                }
+                Output::Counted(counts) => {
+                    self.metrics.bids.iter().zip(counts).for_each(|(bids, count)| _ = bids.inc_by(count))
+                }
+                Output::Commit(commit) => {
+                    let (store, me, began) = (self.stores.commits.clone(), self.me, Instant::now());
+                    self.tasks.spawn(async move { Ok(Finished::Commit(store.commit(me, *commit).await?, began)) });
+                }
+                Output::LoadPartition(load, known) => {
+                    let store = self.stores.loads.clone();
+                    self.tasks.spawn(async move {
+                        Ok(Finished::Load(Event::PartitionLoaded(
+                            load,
+                            store.load_partition(load.partition, known).await?,
+                        )))
+                    });
+                }
+                Output::LoadLog(load, mut ledger) => {
+                    let store = self.stores.loads.clone();
+                    self.tasks.spawn(async move {
+                        store.catch_up_patiently(&mut ledger).await?;
+                        Ok(Finished::Load(Event::LogLoaded(load, ledger)))
+                    });
+                }
+            }
+        }
+        self.links.flush();
+    }
+}
