@@ -1,0 +1,168 @@
+//! The HTTP API's client, and the commands that are built on it.
+
+pub mod status;
+
+use std::{net::IpAddr, time::Duration};
+
+use anyhow::{Context, anyhow, bail, ensure};
+use clap::builder::BoolishValueParser;
+use gavel_runtime::secrets::{ADMIN_TOKEN, Secret};
+use reqwest::{Method, RequestBuilder, Response, StatusCode, Url};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// Longer than a gateway keeps asking for an answer, so that its own error arrives first.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(40);
+const READY_PAUSE: Duration = Duration::from_millis(50);
+
+/// What every client command takes.
+#[derive(clap::Args)]
+#[command(after_help = "The admin token comes from GAVEL_ADMIN_TOKEN, or the file that GAVEL_ADMIN_TOKEN_FILE names.")]
+pub struct Flags {
+    /// The address of a gateway
+    #[arg(long, env = "GAVEL_URL", default_value = "http://127.0.0.1:8080")]
+    pub url: Url,
+    /// Print JSON, for programs
+    #[arg(long, env = "GAVEL_JSON", value_parser = BoolishValueParser::new())]
+    pub json: bool,
+}
+
+impl Flags {
+    pub fn admin(&self) -> anyhow::Result<Client> {
+        let token = Secret::find(ADMIN_TOKEN)?.with_context(|| {
+            format!("set {ADMIN_TOKEN}, or {ADMIN_TOKEN}_FILE to a file such as gavel-data/secrets/admin-token")
+        })?;
+        Client::new(self.url.clone(), Some(token.expose().into()))
+    }
+}
+
+/// A path is given as its segments, so that no name can change the route.
+pub struct Client {
+    http: reqwest::Client,
+    base: Url,
+    token: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Page<T> {
+    items: Vec<T>,
+    next: Option<String>,
+}
+
+impl Client {
+    pub fn new(base: Url, token: Option<String>) -> anyhow::Result<Self> {
+        ensure!(matches!(base.scheme(), "http" | "https"), "--url: begin with http:// or https://");
+        let builder = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT).read_timeout(REPLY_TIMEOUT);
+        let builder = builder.tls_built_in_root_certs(base.scheme() == "https");
+        let http = if is_loopback(&base) { builder.no_proxy() } else { builder }.build()?;
+        Ok(Self { http, base, token })
+    }
+
+    pub fn url(&self, path: &[&str]) -> Url {
+        let mut url = self.base.clone();
+        url.path_segments_mut().expect("an HTTP URL has a path").pop_if_empty().extend(path);
+        url
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> anyhow::Result<T> {
+        self.json(self.request(Method::GET, path)).await
+    }
+
+    /// Every page of a list.
+    pub async fn list<T: DeserializeOwned>(&self, path: &[&str]) -> anyhow::Result<Vec<T>> {
+        let (mut items, mut request) = (Vec::new(), self.request(Method::GET, path));
+        loop {
+            let page: Page<T> = self.json(request).await?;
+            items.extend(page.items);
+            let Some(cursor) = page.next else { return Ok(items) };
+            request = self.request(Method::GET, path).query(&[("after", cursor)]);
+        }
+    }
+
+    pub async fn download(&self, path: &[&str]) -> anyhow::Result<Vec<u8>> {
+        Ok(self.granted(self.request(Method::GET, path)).await?.bytes().await?.into())
+    }
+
+    pub async fn put<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> anyhow::Result<T> {
+        self.json(self.request(Method::PUT, path).json(body)).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> anyhow::Result<T> {
+        self.json(self.request(Method::POST, path).json(body)).await
+    }
+
+    /// A POST with no body.
+    pub async fn trigger(&self, path: &[&str]) -> anyhow::Result<()> {
+        self.granted(self.request(Method::POST, path)).await.map(drop)
+    }
+
+    pub async fn is_ready(&self) -> anyhow::Result<bool> {
+        Ok(self.send(self.request(Method::GET, &["readyz"])).await?.status() == StatusCode::OK)
+    }
+
+    pub async fn until_ready(&self) -> anyhow::Result<()> {
+        while !self.is_ready().await.unwrap_or(false) {
+            tokio::time::sleep(READY_PAUSE).await;
+        }
+        Ok(())
+    }
+
+    fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+        let request = self.http.request(method, self.url(path));
+        match &self.token {
+            Some(token) => request.bearer_auth(token),
+            None => request,
+        }
+    }
+
+    async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> anyhow::Result<T> {
+        let reply = self.granted(request).await?.json().await;
+        reply.with_context(|| format!("{} did not answer as Gavel does", self.origin()))
+    }
+
+    /// Turns a refusal into an error in the API's own words.
+    async fn granted(&self, request: RequestBuilder) -> anyhow::Result<Response> {
+        let response = self.send(request).await?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        let body: serde_json::Value = response.json().await.unwrap_or_default();
+        match body["error"]["message"].as_str() {
+            Some(message) => bail!("{message}"),
+            None => bail!("{} answered {status}; check that --url names a gateway", self.origin()),
+        }
+    }
+
+    async fn send(&self, request: RequestBuilder) -> anyhow::Result<Response> {
+        let unreached = |error| anyhow!("cannot reach {}: {}", self.origin(), anyhow::Error::new(error).root_cause());
+        request.send().await.map_err(unreached)
+    }
+
+    fn origin(&self) -> String {
+        self.base.origin().ascii_serialization()
+    }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_stays_one_segment_of_the_path() {
+        let client = Client::new("http://saleroom.example/gavel/".parse().unwrap(), None).unwrap();
+        assert_eq!(client.url(&["invoices", "A/1?#", "pdf"]).path(), "/gavel/invoices/A%2F1%3F%23/pdf");
+    }
+
+    #[test]
+    fn only_loopback_goes_round_a_proxy() {
+        for (host, expected) in [("localhost", true), ("127.0.0.2", true), ("[::1]", true), ("127.example", false)] {
+            assert_eq!(is_loopback(&format!("http://{host}:8080").parse().unwrap()), expected, "{host}");
+        }
+    }
+}

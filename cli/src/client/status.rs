@@ -1,0 +1,45 @@
+//! `gavel status`.
+
+use anyhow::ensure;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Client, Flags};
+
+#[derive(Serialize, Deserialize)]
+pub struct Node {
+    role: String,
+    pid: u32,
+    partitions: u32,
+    metrics_url: String,
+    #[serde(flatten)]
+    rest: serde_json::Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+struct Cluster {
+    nodes: Vec<Node>,
+}
+
+pub async fn nodes(client: &Client) -> anyhow::Result<Vec<Node>> {
+    Ok(client.get::<Cluster>(&["v1", "cluster"]).await?.nodes)
+}
+
+pub async fn show(flags: Flags) -> anyhow::Result<()> {
+    let client = flags.admin()?;
+    let (mut nodes, is_ready) = tokio::try_join!(nodes(&client), client.is_ready())?;
+    nodes.sort_by(|a, b| a.role.cmp(&b.role));
+    if flags.json {
+        say!("{:#}", json!({ "ready": is_ready, "nodes": nodes }));
+    } else {
+        say!("ROLE          PID  PARTITIONS  METRICS");
+        for Node { role, pid, partitions, metrics_url, .. } in nodes {
+            say!("{role:<8} {pid:>8}  {partitions:>10}  {metrics_url}");
+        }
+        if is_ready {
+            say!("\nThe cluster is ready for bids.");
+        }
+    }
+    ensure!(is_ready, "the cluster is not ready for bids: Redis or a shard is away");
+    Ok(())
+}

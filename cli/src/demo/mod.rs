@@ -1,0 +1,97 @@
+//! `gavel up --demo`: a rehearsal sale, held through the public interface alone.
+
+mod bidder;
+mod commentary;
+mod invoices;
+mod socket;
+
+use std::{path::Path, time::Duration};
+
+use anyhow::Context;
+use gavel_proto::{Paddle, SaleId, bidder::BidderPatch, catalogue::Entry, terms::Terms};
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::json;
+use tokio::task::JoinSet;
+
+use self::{commentary::Commentary, invoices::Invoices, socket::Socket};
+use crate::client::Client;
+
+const INVOICE_PAUSE: Duration = Duration::from_millis(250);
+
+#[derive(Deserialize)]
+struct Rehearsal {
+    terms: Terms,
+    lots: Vec<Entry>,
+    /// The first is the person who is watching.
+    bidders: Vec<BidderPatch>,
+}
+
+#[derive(Deserialize)]
+struct Registration {
+    paddle: Paddle,
+    token: String,
+}
+
+/// Returns when the sale has ended and its invoices are in `folder`.
+pub async fn run(client: &Client, folder: &Path) -> anyhow::Result<()> {
+    let rehearsal = Rehearsal::load()?;
+    let sale: SaleId = format!("demo-{:08x}", rand::random::<u32>()).parse()?;
+    let registrations = rehearsal.open(client, &sale).await.context("cannot set up the demo")?;
+    let (visitor, rivals) = registrations.split_first().context("the demo has no bidders")?;
+    say!("\n{}: {} invented lots and {} simulated bidders.", rehearsal.terms.title, rehearsal.lots.len(), rivals.len());
+    say!("Bid against them as paddle {}:\n", visitor.paddle);
+    say!("  {}#sale={sale}&token={}", client.url(&["bid"]), visitor.token);
+
+    let mut bidders = JoinSet::new();
+    for Registration { paddle, token } in rivals {
+        let socket = Socket::new(client, &sale, Some(token), &[]);
+        bidders.spawn(bidder::take_part(socket, *paddle, bidder::limits(&rehearsal.lots)));
+    }
+    let start = json!({ "id": "start", "action": "start" });
+    let started = client.post::<IgnoredAny>(&["v1", "sales", sale.as_str(), "actions"], &start).await;
+    started.context("cannot start the demo")?;
+
+    let mut socket = Socket::new(client, &sale, None, &rehearsal.lots);
+    let mut commentary = Commentary::new(&rehearsal, &registrations);
+    let mut invoices = Invoices::new(client, &sale, folder);
+    let mut looks = tokio::time::interval(INVOICE_PAUSE);
+    looks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+    while !commentary.is_over() || invoices.count() < commentary.lots_sold() {
+        tokio::select! {
+            lot = socket.next_lot() => commentary.tell(lot),
+            _ = looks.tick(), if invoices.count() < commentary.lots_sold() => invoices.fetch_new().await?,
+        }
+    }
+    say!("\nThe sale has ended, with {} lots sold. The cluster is still up; Ctrl-C stops it.", commentary.lots_sold());
+    Ok(())
+}
+
+impl Rehearsal {
+    fn load() -> serde_json::Result<Self> {
+        serde_json::from_str(include_str!("rehearsal.json"))
+    }
+
+    async fn open(&self, client: &Client, sale: &SaleId) -> anyhow::Result<Vec<Registration>> {
+        let sale = sale.as_str();
+        client.put::<IgnoredAny>(&["v1", "sales", sale], &self.terms).await?;
+        client.post::<IgnoredAny>(&["v1", "sales", sale, "lots"], &self.lots).await?;
+        let registrations = client.post(&["v1", "sales", sale, "bidders"], &self.bidders).await?;
+        client.trigger(&["v1", "sales", sale, "open"]).await?;
+        Ok(registrations)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_demo_is_a_rehearsal_whose_bidders_can_meet_every_reserve() {
+        let rehearsal = Rehearsal::load().unwrap();
+        rehearsal.terms.check().unwrap();
+        assert!(rehearsal.terms.rehearsal);
+        for lot in rehearsal.lots {
+            assert!(Some(lot.start).max(lot.reserve) <= lot.estimate_low, "lot {}", lot.lot);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! One public port and the gateways behind it. The port is bound once and handed to each as its standard input:
+//! with `SO_REUSEPORT`, an unrelated cluster could take half the bidders without an error.
+
+use std::{
+    io::{ErrorKind, stdin},
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener},
+    os::fd::{AsFd, OwnedFd},
+};
+
+use anyhow::{Context, bail};
+use gavel_runtime::{
+    http,
+    process::{run_loop, stop_signal},
+};
+
+use crate::{
+    client::Client,
+    handover::once_free,
+    settings::{Ports, Settings},
+    supervisor::{Program, Supervisor},
+};
+
+pub const MOST_PROCESSES: i64 = 256;
+
+#[derive(clap::Args)]
+#[group(id = "gateways")]
+pub struct Flags {
+    /// Where bidders and staff connect
+    #[arg(long, env = "GAVEL_LISTEN", default_value = "127.0.0.1:8080", value_name = "ADDR")]
+    listen: SocketAddr,
+    /// How many gateways share the port; with a fixed --ops-port, each takes the next
+    #[arg(long, env = "GAVEL_PROCESSES", default_value_t = 1, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MOST_PROCESSES))]
+    processes: u16,
+    #[arg(long, hide = true)]
+    listener_on_stdin: bool,
+    #[command(flatten)]
+    gateway: gavel_gateway::Flags,
+}
+
+pub fn run(flags: Flags, settings: Settings) -> anyhow::Result<()> {
+    let listener = match (flags.listener_on_stdin, flags.processes) {
+        (true, _) => stdin().as_fd().try_clone_to_owned()?.into(),
+        (false, 1) => run_loop(PublicPort::bind(flags.listen))?.0,
+        (false, _) => return run_loop(run_several(flags, settings)),
+    };
+    gavel_gateway::run(flags.gateway, listener)
+}
+
+async fn run_several(flags: Flags, settings: Settings) -> anyhow::Result<()> {
+    let stop = stop_signal()?;
+    let port = PublicPort::bind(flags.listen).await?;
+    let client = Client::new(port.url()?.parse()?, None)?;
+    let mut supervisor = Supervisor::new();
+    supervisor.start(port.gateways(
+        flags.processes,
+        &settings,
+        &mut Ports::starting_at(flags.gateway.node.ops_port),
+    )?);
+    let running = async {
+        supervisor.expect(client.until_ready()).await?;
+        std::future::pending().await
+    };
+    let outcome = tokio::select! {
+        () = stop => Ok(()),
+        outcome = running => outcome,
+    };
+    supervisor.stop().await;
+    outcome
+}
+
+pub struct PublicPort(TcpListener);
+
+impl PublicPort {
+    pub async fn bind(address: SocketAddr) -> anyhow::Result<Self> {
+        match once_free(ErrorKind::AddrInUse, || http::listen(address)).await {
+            Err(error) if error.kind() == ErrorKind::AddrInUse => {
+                bail!("{address} is already in use; stop what listens there, or choose another port with --listen")
+            }
+            bound => Ok(Self(bound.with_context(|| format!("cannot listen on {address}"))?.into_std()?)),
+        }
+    }
+
+    /// How to reach the port from this machine.
+    pub fn url(&self) -> anyhow::Result<String> {
+        let mut address = self.0.local_addr()?;
+        if address.ip().is_unspecified() {
+            address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+        }
+        Ok(format!("http://{address}"))
+    }
+
+    pub fn gateways(&self, count: u16, settings: &Settings, ops_ports: &mut Ports) -> anyhow::Result<Vec<Program>> {
+        let gateway = |_| {
+            let mut program = settings.program("gateway", ops_ports)?;
+            program.command.arg("--listener-on-stdin").stdin(OwnedFd::from(self.0.try_clone()?));
+            Ok(program)
+        };
+        (0..count).map(gateway).collect()
+    }
+}

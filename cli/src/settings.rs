@@ -1,0 +1,96 @@
+//! What a parent tells its children. It travels in the environment, since any user can read a process's arguments.
+
+use std::{collections::BTreeMap, env, ffi::OsString};
+
+use anyhow::Context;
+use clap::{ArgMatches, parser::ValueSource};
+
+use crate::supervisor::Program;
+
+#[derive(Clone, Default)]
+pub struct Settings(BTreeMap<OsString, OsString>);
+
+impl Settings {
+    /// The variable for each flag on the command line. The variables that were set as such are inherited anyway.
+    pub fn given(grammar: &clap::Command, matches: &ArgMatches) -> Self {
+        let variable = |flag: &clap::Arg| {
+            let (name, id) = (flag.get_env()?, flag.get_id().as_str());
+            let delimiter = OsString::from(String::from_iter(flag.get_value_delimiter()));
+            let value = matches.get_raw(id)?.collect::<Vec<_>>().join(&delimiter);
+            (matches.value_source(id) == Some(ValueSource::CommandLine)).then(|| (name.into(), value))
+        };
+        let mut variables: BTreeMap<_, _> = grammar.get_arguments().filter_map(variable).collect();
+        if let Some((name, matches)) = matches.subcommand()
+            && let Some(grammar) = grammar.find_subcommand(name)
+        {
+            variables.extend(Self::given(grammar, matches).0);
+        }
+        Self(variables)
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<OsString>) {
+        self.0.insert(name.into(), value.into());
+    }
+
+    pub fn set_unless_given(&mut self, name: &str, value: &str) {
+        if env::var_os(name).is_none() {
+            self.0.entry(name.into()).or_insert_with(|| value.into());
+        }
+    }
+
+    /// A `gavel ROLE` process with these settings.
+    pub fn program(&self, role: &str, ops_ports: &mut Ports) -> anyhow::Result<Program> {
+        let mut program = Program::new(role, env::current_exe()?)?;
+        program.command.arg(role).envs(&self.0).env("GAVEL_OPS_PORT", ops_ports.take()?);
+        Ok(program)
+    }
+}
+
+/// Gives each process the next port, or gives them all 0, so that each picks a free one.
+pub struct Ports(Option<u16>);
+
+impl Ports {
+    pub fn starting_at(first: u16) -> Self {
+        Self(Some(first))
+    }
+
+    pub fn take(&mut self) -> anyhow::Result<String> {
+        let port = self.0.context("each process takes the next port, and they run past 65535; start lower")?;
+        if port != 0 {
+            self.0 = port.checked_add(1);
+        }
+        Ok(port.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn flags_on_the_command_line_become_variables_and_defaults_do_not() {
+        let mut grammar = crate::Gavel::command();
+        let line = ["gavel", "--log", "debug", "up", "--smtp", "smtp://a:b@mail.example", "--queue-bound=8"];
+        let matches = grammar.try_get_matches_from_mut(line).unwrap();
+        let expected = [("GAVEL_LOG", "debug"), ("GAVEL_QUEUE_BOUND", "8"), ("GAVEL_SMTP", "smtp://a:b@mail.example")];
+        assert_eq!(Settings::given(&grammar, &matches).0, expected.map(|(name, to)| (name.into(), to.into())).into());
+    }
+
+    #[test]
+    fn a_list_reaches_the_children_whole() {
+        let mut grammar = crate::Gavel::command();
+        let line = ["gavel", "up", "--allowed-origins=http://a,http://b", "--allowed-origins=http://c"];
+        let matches = grammar.try_get_matches_from_mut(line).unwrap();
+        assert!(Settings::given(&grammar, &matches).0.values().eq(["http://a,http://b,http://c"]));
+    }
+
+    #[test]
+    fn each_process_gets_the_next_port_unless_all_pick_their_own() {
+        let three = |mut ports: Ports| [(); 3].map(|()| ports.take().unwrap_or_else(|_| "none".into()));
+        assert_eq!(three(Ports::starting_at(0)), ["0", "0", "0"]);
+        assert_eq!(three(Ports::starting_at(9100)), ["9100", "9101", "9102"]);
+        assert_eq!(three(Ports::starting_at(65_534)), ["65534", "65535", "none"]);
+    }
+}

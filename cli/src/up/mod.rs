@@ -1,0 +1,142 @@
+//! `gavel up`: a whole cluster as child processes.
+
+mod data;
+mod redis;
+
+use std::{net::SocketAddr, path::PathBuf, thread::available_parallelism, time::Duration};
+
+use clap::{builder::BoolishValueParser, value_parser};
+use gavel_proto::roster::Partitions;
+use gavel_runtime::{process::stop_signal, secrets::ADMIN_TOKEN};
+use gavel_store::Store;
+
+use self::{data::DataFolder, redis::PrivateRedis};
+use crate::{
+    client::{Client, status},
+    demo,
+    gateways::{MOST_PROCESSES, PublicPort},
+    settings::{Ports, Settings},
+    supervisor::Supervisor,
+};
+
+const MOST_SHARDS: u16 = Partitions::DEFAULT.0;
+const ROLL_CALL_PAUSE: Duration = Duration::from_millis(50);
+
+/// The flags that `up` does not read itself reach its children through [`Settings`].
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Where bidders and staff connect
+    #[arg(long, env = "GAVEL_LISTEN", default_value = "127.0.0.1:8080", value_name = "ADDR")]
+    listen: SocketAddr,
+    /// The folder for bids, invoices, mail and secrets
+    #[arg(long, env = "GAVEL_DATA", default_value = "gavel-data", value_name = "DIR")]
+    data: PathBuf,
+    /// How many shards decide bids [default: one for each core]
+    #[arg(long, env = "GAVEL_SHARDS", value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_SHARDS.into()))]
+    shards: Option<u16>,
+    /// How many gateways share the port [default: one for every two cores]
+    #[arg(long, env = "GAVEL_GATEWAYS", value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_PROCESSES))]
+    gateways: Option<u16>,
+    /// How many workers make invoices; with 0, invoices wait [default: one for every four cores]
+    #[arg(long, env = "GAVEL_WORKERS", value_name = "N", value_parser = value_parser!(u16).range(0..=MOST_PROCESSES))]
+    workers: Option<u16>,
+    /// Use this Redis instead of a private one in the data folder
+    #[arg(long, env = "GAVEL_REDIS", hide_env_values = true, value_name = "URL")]
+    redis: Option<String>,
+    /// Hold a rehearsal sale with simulated bidders, in which you can bid too
+    #[arg(long, env = "GAVEL_DEMO", value_parser = BoolishValueParser::new())]
+    demo: bool,
+    /// The address or name at which other machines reach these processes [default: 127.0.0.1]
+    #[arg(long, env = "GAVEL_ADVERTISE", value_name = "HOST")]
+    advertise: Option<String>,
+    /// The first port for /metrics, counting up through shards, gateways and workers; 0 picks free ones
+    #[arg(long, env = "GAVEL_OPS_PORT", default_value_t = 0, value_name = "PORT")]
+    ops_port: u16,
+    /// The first of the ports on which shards listen for gateways; 0 picks free ones
+    #[arg(long, env = "GAVEL_LINK_PORT", default_value_t = 0, value_name = "PORT")]
+    link_port: u16,
+    /// The most jobs that the invoice list holds [default: 1024]
+    #[arg(long, env = "GAVEL_QUEUE_BOUND", value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    queue_bound: Option<u32>,
+    /// Pin each shard to a core of its own [default: true]
+    #[arg(long, env = "GAVEL_PIN", value_name = "BOOL")]
+    pin: Option<bool>,
+    /// How many invoices each worker renders at once [default: 2]
+    #[arg(long, env = "GAVEL_THREADS", value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    policy: gavel_gateway::Policy,
+    #[command(flatten)]
+    house: gavel_worker::HouseFlags,
+}
+
+pub async fn run(flags: Flags, mut settings: Settings) -> anyhow::Result<()> {
+    flags.house.check()?;
+    let stop = stop_signal()?;
+    let data = DataFolder::claim(&flags.data).await?;
+    let port = PublicPort::bind(flags.listen).await?;
+    let admin_token = data.furnish(&mut settings)?;
+    if flags.demo {
+        settings.set_unless_given("GAVEL_LOG", "warn");
+    }
+    let client = Client::new(port.url()?.parse()?, Some(admin_token))?;
+    let mut supervisor = Supervisor::new();
+    let mut private_redis = None;
+    let running = async {
+        let redis_url = match &flags.redis {
+            Some(url) => url.clone(),
+            None => private_redis.insert(PrivateRedis::start(&data, &mut supervisor).await?).url(),
+        };
+        supervisor.expect(async { Ok(Store::open(&redis_url).await?) }).await?;
+        settings.set("GAVEL_REDIS", redis_url);
+
+        let processes = start_processes(&flags, &settings, &port, &mut supervisor)?;
+        supervisor.expect(roll_call(&client, processes)).await?;
+        say!("Gavel is ready at {}", port.url()?);
+        match data.generated(ADMIN_TOKEN)? {
+            Some(file) => say!("The admin token is in {}", file.display()),
+            None => say!("The admin token is the one that {ADMIN_TOKEN} or {ADMIN_TOKEN}_FILE gives"),
+        }
+        if flags.demo {
+            demo::run(&client, &data.folder("invoices")?).await?;
+        }
+        std::future::pending().await
+    };
+    let outcome = tokio::select! {
+        () = stop => Ok(()),
+        outcome = running => outcome,
+    };
+    supervisor.stop().await;
+    outcome
+}
+
+/// Returns how many it started.
+fn start_processes(
+    flags: &Flags,
+    settings: &Settings,
+    port: &PublicPort,
+    supervisor: &mut Supervisor,
+) -> anyhow::Result<usize> {
+    let cores = available_parallelism()?.get().min(MOST_SHARDS.into()) as u16;
+    let (mut ops_ports, mut link_ports) = (Ports::starting_at(flags.ops_port), Ports::starting_at(flags.link_port));
+    let mut shards = Vec::new();
+    for _ in 0..flags.shards.unwrap_or(cores) {
+        shards.push_mut(settings.program("shard", &mut ops_ports)?).command.env("GAVEL_LINK_PORT", link_ports.take()?);
+    }
+    let mut others = port.gateways(flags.gateways.unwrap_or(cores.div_ceil(2)), settings, &mut ops_ports)?;
+    for _ in 0..flags.workers.unwrap_or(cores.div_ceil(4)) {
+        others.push(settings.program("worker", &mut ops_ports)?);
+    }
+    let count = shards.len() + others.len();
+    supervisor.start(shards);
+    supervisor.start(others);
+    Ok(count)
+}
+
+/// Waits until the cluster has at least that many members and takes bids.
+async fn roll_call(client: &Client, processes: usize) -> anyhow::Result<()> {
+    while !status::nodes(client).await.is_ok_and(|nodes| nodes.len() >= processes) {
+        tokio::time::sleep(ROLL_CALL_PAUSE).await;
+    }
+    client.until_ready().await
+}

@@ -1,0 +1,78 @@
+//! A Redis of the cluster's own, which only the owner of the data folder can reach.
+
+use std::{fs::File, io::ErrorKind, os::fd::AsRawFd, process, time::Duration};
+
+use anyhow::{Context, bail};
+use tokio::{net::UnixStream, process::Command};
+
+use super::data::DataFolder;
+use crate::supervisor::{Program, Supervisor};
+
+const SERVER: &str = "redis-server";
+const SOCKET: &str = "redis.sock";
+const CONFIGURATION: [(&str, &str); 9] = [
+    ("--port", "0"),
+    ("--unixsocket", SOCKET),
+    ("--unixsocketperm", "600"),
+    ("--pidfile", "redis.pid"),
+    ("--appendonly", "yes"),
+    ("--appendfsync", "always"),
+    ("--no-appendfsync-on-rewrite", "no"),
+    ("--maxmemory-policy", "noeviction"),
+    ("--save", ""),
+];
+const KNOCK_PAUSE: Duration = Duration::from_millis(10);
+
+pub struct PrivateRedis {
+    folder: File,
+}
+
+impl PrivateRedis {
+    /// Returns once it listens.
+    pub async fn start(data: &DataFolder, supervisor: &mut Supervisor) -> anyhow::Result<Self> {
+        match Command::new(SERVER).arg("--version").output().await {
+            Err(error) if error.kind() == ErrorKind::NotFound => bail!(
+                "{SERVER} is not on the PATH; install it (on Debian or Ubuntu: sudo apt-get install redis-server), \
+                 or name a running Redis with --redis URL"
+            ),
+            outcome => outcome.with_context(|| format!("cannot run {SERVER}"))?,
+        };
+        let folder = data.folder("redis")?;
+        let log_path = folder.join("redis.log");
+        let log = File::options().append(true).create(true).open(&log_path);
+        let log = log.with_context(|| format!("cannot write {}", log_path.display()))?;
+
+        let mut program = Program::new(SERVER, SERVER)?;
+        program.log = Some(log_path);
+        program.command.args(CONFIGURATION.into_iter().flat_map(<[&str; 2]>::from));
+        program.command.current_dir(&folder).stdout(log.try_clone()?).stderr(log);
+        // Redis holds the lock too, so that a new cluster cannot open the data while a killed one is still writing.
+        program.command.stdin(data.lock.try_clone()?);
+        supervisor.start([program]);
+
+        let redis = Self { folder: File::open(folder)? };
+        supervisor.expect(redis.until_listening()).await?;
+        Ok(redis)
+    }
+
+    /// Good for as long as `self` lives.
+    pub fn url(&self) -> String {
+        format!("unix://{}", self.socket())
+    }
+
+    /// A socket's path may have only 107 bytes. This one is short, and needs no escaping, wherever the folder lies.
+    fn socket(&self) -> String {
+        format!("/proc/{}/fd/{}/{SOCKET}", process::id(), self.folder.as_raw_fd())
+    }
+
+    async fn until_listening(&self) -> anyhow::Result<()> {
+        loop {
+            match UnixStream::connect(self.socket()).await {
+                Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {
+                    tokio::time::sleep(KNOCK_PAUSE).await
+                }
+                outcome => return outcome.map(drop).context("cannot reach the private Redis"),
+            }
+        }
+    }
+}
