@@ -28,7 +28,7 @@ impl<'a> Commentary<'a> {
         let leader = lot.leader.map(|paddle| format!("paddle {paddle}, {}", self.names.get(&paddle).unwrap_or(&"")));
         let leader = leader.unwrap_or_default();
 
-        if old_state == LotState::Upcoming && lot.state != old_state {
+        if old_state == LotState::Upcoming && lot.state == LotState::Open {
             say!("\nLot {}: {}. Who will start at {}?", lot.lot, entry.title, currency.written(entry.start));
         }
         match lot.state {

@@ -62,7 +62,7 @@ pub async fn run(client: &Client, folder: &Path) -> anyhow::Result<()> {
             _ = looks.tick(), if invoices.count() < commentary.lots_sold() => invoices.fetch_new().await?,
         }
     }
-    say!("\nThe sale has ended, with {} lots sold. The cluster is still up; Ctrl-C stops it.", commentary.lots_sold());
+    say!("\nThe sale has ended. The cluster is still up; Ctrl-C stops it.");
     Ok(())
 }
 
