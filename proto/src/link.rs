@@ -20,8 +20,9 @@ pub const PROTOCOL_VERSION: u32 = 1;
 pub struct Ticket(pub u64);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ToShard {
-    Request(Request),
+pub enum ToShard<R = Request> {
+    /// Generic, so that a gateway can send a request that it keeps.
+    Request(R),
     /// Answers a probe: this gateway was serving its bidders at that time.
     Echo(Timestamp),
 }

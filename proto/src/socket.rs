@@ -74,7 +74,7 @@ impl FromClient {
 
 /// Reads JSON from a user; an error names the field.
 pub fn read_json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, Invalid> {
-    let mut reader = serde_json::Deserializer::from_slice(bytes);
+    let mut reader = serde_json::Deserializer::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
     let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| Invalid(error.to_string()))?;
     reader.end().map_err(|error| Invalid(error.to_string()))?;
     Ok(value)
@@ -84,7 +84,7 @@ pub fn read_json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, Inva
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ToClient<'a> {
     Welcome { paddle: Option<Paddle>, now: Timestamp },
-    Lot(LotFields<'a>),
+    Lot(LotFields),
     Ack(Ack<'a>),
     Sale(&'a SaleView),
     Standing { lot: &'a LotNumber, seq: u64, status: Standing },
@@ -110,8 +110,8 @@ impl<'a> Ack<'a> {
 }
 
 #[derive(Debug, Serialize)]
-pub struct LotFields<'a> {
-    lot: &'a LotNumber,
+pub struct LotFields {
+    lot: LotNumber,
     seq: u64,
     state: LotState,
     price: Option<Money>,
@@ -126,11 +126,11 @@ pub struct LotFields<'a> {
     phase: Option<&'static str>,
 }
 
-impl<'a> LotFields<'a> {
-    pub fn new(lot: &'a LotNumber, view: &LotView) -> Self {
+impl LotFields {
+    pub fn new(lot: &LotNumber, view: &LotView) -> Self {
         let LotView { seq, state, price, ask, leader, bids, reserve_met, closes_at, remaining_ms, fair_warning } =
             *view;
         let phase = fair_warning.then_some("fair_warning");
-        Self { lot, seq, state, price, ask, leader, bids, reserve_met, closes_at, remaining_ms, phase }
+        Self { lot: lot.clone(), seq, state, price, ask, leader, bids, reserve_met, closes_at, remaining_ms, phase }
     }
 }

@@ -21,7 +21,10 @@ const MAGIC: [u8; 5] = *b"GAVEL";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum End {
-    Gateway,
+    /// An address may since have gone to another shard, so the gateway says which it wants.
+    Gateway {
+        seeking: Epoch,
+    },
     Shard,
 }
 
@@ -60,6 +63,10 @@ pub async fn shake_hands(stream: &mut TcpStream, end: End, own: Epoch, secret: &
             return refuse(format!("the other end has protocol version {version}, and this one {PROTOCOL_VERSION}"));
         }
         let other: [u8; 32] = read(stream).await?;
+        let epoch = Epoch(u64::from_be_bytes(std::array::from_fn(|index| other[index])));
+        if matches!(end, End::Gateway { seeking } if seeking != epoch) {
+            return Err(io::Error::other("another shard has that address now"));
+        }
         let key = secret.derive("gavel link handshake");
         let proof =
             |by_shard: bool, from: &[u8], to: &[u8]| blake3::keyed_hash(&key, &[&[by_shard.into()], from, to].concat());
@@ -67,7 +74,7 @@ pub async fn shake_hands(stream: &mut TcpStream, end: End, own: Epoch, secret: &
         if proof(end != End::Shard, &other, &greeting) != read(stream).await? {
             return refuse("the other end has a different GAVEL_CLUSTER_SECRET".into());
         }
-        Ok(Epoch(u64::from_be_bytes(std::array::from_fn(|index| other[index]))))
+        Ok(epoch)
     };
     tokio::time::timeout(HANDSHAKE_TIMEOUT, exchange).await?
 }

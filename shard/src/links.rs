@@ -61,7 +61,10 @@ pub async fn accept(listener: Arc<TcpListener>, me: Epoch, secret: Secret, event
         carriers.spawn(async move {
             let gateway = match link::shake_hands(&mut stream, End::Shard, me, &secret).await {
                 Ok(gateway) => gateway,
-                Err(error) => return tracing::warn!(%error, "refused a link"),
+                Err(error) if error.kind() == std::io::ErrorKind::InvalidData => {
+                    return tracing::warn!(%error, "refused a link");
+                }
+                Err(_) => return,
             };
             let (outgoing, frames) = Outgoing::new();
             events.send(LinkEvent::Opened(link, outgoing)).await.ok();

@@ -98,16 +98,7 @@ impl Desk {
     }
 
     async fn number(&self, store: &Store, job: &JobId, draft: &Draft) -> Result<Numbered, StoreError> {
-        Store::persist(|| async {
-            store.number(job, draft, &self.numbering).await.map_err(|error| match error {
-                // No wait cures a clash with an earlier series.
-                StoreError::Unavailable(error) if error.to_string().contains("already in use") => {
-                    StoreError::Unusable(error.to_string())
-                }
-                error => error,
-            })
-        })
-        .await
+        Store::persist(|| store.number(job, draft, &self.numbering)).await
     }
 
     /// There is one slot for each thread of the pool, so no render ever queues in it.

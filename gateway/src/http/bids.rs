@@ -1,0 +1,110 @@
+//! Bidding by HTTP, and a lot's attempts.
+
+use axum::{
+    Json,
+    body::Body,
+    response::{IntoResponse, Response},
+};
+use gavel_proto::{
+    ClientId, LotKey, Money, Paddle, Refusal, RefusalKind, Timestamp,
+    bid::{Channel, Reason},
+    link::Reply,
+    socket::{Ack, Offer, ToClient},
+};
+use gavel_rules::lot::{Attempt, LotEvent};
+use gavel_store::history::Struck;
+use serde::Serialize;
+use tokio::sync::oneshot;
+
+use super::{
+    ApiError, App,
+    extract::{self, Path, Query},
+    lots,
+    page::{Page, Paging, bad_cursor},
+};
+use crate::{auth::Caller, gateway, hub::Waiter};
+
+#[derive(Serialize)]
+pub struct AttemptReply {
+    attempt: u64,
+    id: ClientId,
+    paddle: Option<Paddle>,
+    /// As counted, like the ack's.
+    amount: Money,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    amount_sent: Option<Money>,
+    max: bool,
+    at: Timestamp,
+    result: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<Reason>,
+    channel: Channel,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    void: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    lapsed: bool,
+}
+
+pub async fn place(gateway: App, caller: Caller, Path(key): Path<LotKey>, body: Body) -> Result<Response, ApiError> {
+    let bidder = caller.require_bidder(&key.sale)?.key();
+    let offer: Offer = extract::json(body).await?;
+    offer.amount.check_bid("amount")?;
+    gateway.followed(&key.sale, |_| ()).await?;
+    let (id, lot, (sender, receiver)) = (offer.id.clone(), key.lot.clone(), oneshot::channel());
+    let verdict = match gateway.with_hub(|hub| hub.submit_bid(key, bidder, offer, Waiter::Http(sender))) {
+        Err(refused) => refused.1,
+        Ok(()) => match gateway::answer(receiver).await? {
+            Reply::Bid(verdict) => verdict,
+            _ => return Err(ApiError::outcome_unknown()),
+        },
+    };
+    Ok(Json(ToClient::Ack(Ack::new(&id, &lot, verdict))).into_response())
+}
+
+/// The cursor is the next block and the attempts before it.
+pub async fn list(
+    gateway: App,
+    caller: Caller,
+    Path(key): Path<LotKey>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<AttemptReply>>, ApiError> {
+    caller.require_staff(&key.sale)?;
+    gateway.followed(&key.sale, |sale| lots::entry(sale, &key.lot, &caller)).await??;
+    let cursor = paging.after.as_deref().unwrap_or("0-0").split_once('-');
+    let cursor = cursor.and_then(|(block, attempts)| block.parse::<u32>().ok().zip(attempts.parse::<u32>().ok()));
+    let (from, mut attempts) =
+        cursor.map(|(block, attempts)| (block as usize, u64::from(attempts))).ok_or_else(bad_cursor)?;
+    let page = gateway.store.history(&key, from).await?.map_err(|damage| {
+        Refusal::new(RefusalKind::Damaged, "damaged", format!("the lot's log cannot be read, as {damage}"))
+    })?;
+    let struck = gateway.store.struck_attempts(&key).await?;
+
+    let items = page.records.iter().filter_map(|record| {
+        let Attempt { paddle, amount, counted, max, channel, outcome } = record.event.attempt()?;
+        let (id, by) = match &record.event {
+            LotEvent::Bid { bid, .. } => (bid.id.clone(), None),
+            LotEvent::Acted(acted) => (acted.instruction.id.clone(), Some(acted.instruction.actor.name().to_owned())),
+            _ => return None,
+        };
+        attempts += 1;
+        Some(AttemptReply {
+            attempt: attempts,
+            id,
+            paddle,
+            amount: counted,
+            amount_sent: (amount != counted).then_some(amount),
+            max,
+            at: record.at,
+            result: outcome.result(),
+            reason: outcome.reason(),
+            channel,
+            by,
+            void: struck.get(&attempts) == Some(&Struck::Voided),
+            lapsed: struck.get(&attempts) == Some(&Struck::Lapsed),
+        })
+    });
+    let items = items.collect();
+    Ok(Json(Page { items, next: page.next.map(|block| format!("{block}-{attempts}")) }))
+}

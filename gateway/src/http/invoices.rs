@@ -1,0 +1,116 @@
+//! Invoices and credit notes.
+
+use axum::{
+    Json,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use gavel_proto::{
+    Currency, LotNumber, Money, Paddle, Refusal, SaleId, Timestamp,
+    document::{DocumentKind, Payment},
+};
+use gavel_rules::sale::{Books, Document};
+use gavel_store::files::FileKind;
+use serde::Serialize;
+
+use super::{
+    ApiError, App,
+    extract::{Path, Query},
+    page::{Page, Paging},
+};
+use crate::auth::Caller;
+
+#[derive(Serialize)]
+pub struct InvoiceReply {
+    number: String,
+    kind: DocumentKind,
+    status: &'static str,
+    issued_at: Timestamp,
+    paddle: Paddle,
+    lots: Vec<LotNumber>,
+    currency: Currency,
+    hammer: Money,
+    premium: Money,
+    tax: Money,
+    total: Money,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    credits: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    payment: Option<Payment>,
+    rehearsal: bool,
+}
+
+impl InvoiceReply {
+    /// `None` until its PDF is stored.
+    fn new(books: &Books, document: &Document) -> Option<Self> {
+        let (numbered, _) = document.numbered.as_ref().zip(document.rendered.as_ref())?;
+        let (draft, totals) = (&document.draft, document.draft.totals());
+        Some(Self {
+            number: numbered.number.clone(),
+            kind: draft.kind,
+            status: document.status(),
+            issued_at: numbered.issued_at,
+            paddle: draft.buyer.paddle,
+            lots: draft.lines.iter().map(|line| line.lot.clone()).collect(),
+            currency: draft.currency.clone(),
+            hammer: totals.hammer,
+            premium: totals.premium,
+            tax: totals.tax,
+            total: totals.total(),
+            credits: document.credits.and_then(|invoice| books.number_of(invoice)).map(Into::into),
+            payment: document.payment.clone(),
+            rehearsal: draft.rehearsal,
+        })
+    }
+}
+
+pub async fn list(
+    gateway: App,
+    caller: Caller,
+    Path(id): Path<SaleId>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<InvoiceReply>>, ApiError> {
+    if caller != Caller::Admin {
+        caller.require_bidder(&id).map_err(|_| caller.needs("the admin token, or a bidder's token for this sale"))?;
+    }
+    let skipped = paging.cursor::<usize>()?.map_or(0, |after| after.saturating_add(1));
+    let page = gateway.sale(&id, |sale| {
+        let documents = sale.books().documents().iter().enumerate().skip(skipped);
+        let own = documents.filter(|(_, document)| may_read(&caller, &id, document));
+        let replies = own.filter_map(|(index, document)| Some((index, InvoiceReply::new(sale.books(), document)?)));
+        paging.take(replies, |(index, _)| index.to_string())
+    });
+    Ok(Json(page.await?.map(|(_, reply)| reply)))
+}
+
+pub async fn pdf(gateway: App, caller: Caller, Path(number): Path<String>) -> Result<Response, ApiError> {
+    if !matches!(caller, Caller::Admin | Caller::Bidder { .. }) {
+        return Err(caller.needs("the admin token, or the buyer's"));
+    }
+    // Another buyer's document is refused as a missing one is, so that numbers cannot be probed.
+    let missing = || Refusal::not_found("unknown_invoice", format!("you have no stored document {number}"));
+    let id = gateway.store.sale_of_document(&number).await?.ok_or_else(missing)?;
+    let file = gateway.sale(&id, |sale| {
+        let document = &sale.books().documents()[sale.books().find(&number)?];
+        document.rendered.as_ref().filter(|_| may_read(&caller, &id, document)).map(|rendered| rendered.file.clone())
+    });
+    let (file, files) = (file.await?.ok_or_else(missing)?, gateway.files.clone());
+    let contents = gateway.aside(move || files.get(FileKind::Document, &file)).await.map_err(|error| {
+        let message = format!("the PDF of {number} cannot be read ({error}); gateways and workers must share --files");
+        ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "file_unreadable", message)
+    })?;
+    Ok(download("application/pdf", &format!("{number}.pdf"), contents))
+}
+
+pub fn download(content_type: &'static str, name: &str, contents: Vec<u8>) -> Response {
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '.' | '-'), "_");
+    let disposition = format!("attachment; filename=\"{name}\"");
+    ([(header::CONTENT_TYPE, content_type)], [(header::CONTENT_DISPOSITION, disposition)], contents).into_response()
+}
+
+fn may_read(caller: &Caller, of: &SaleId, document: &Document) -> bool {
+    match caller {
+        Caller::Bidder { sale, id, .. } => sale == of && *id == document.draft.buyer.id,
+        caller => *caller == Caller::Admin,
+    }
+}

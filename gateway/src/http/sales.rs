@@ -1,0 +1,133 @@
+//! A sale's terms, its opening, its actions and its clerks.
+
+use axum::{Json, body::Body};
+use gavel_proto::{
+    SaleId,
+    action::{SaleAction, SaleInstruction},
+    catalogue::check_text,
+    sale::{SaleCommand, SaleState, SaleView},
+    terms::Terms,
+};
+use gavel_store::summary::SaleSummary;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ApiError, App,
+    extract::{self, Path, Query},
+    page::{Page, Paging},
+};
+use crate::{
+    auth::Caller,
+    gateway::{Gateway, Reach, unknown_sale},
+};
+
+#[derive(Serialize)]
+pub struct SaleReply {
+    id: SaleId,
+    #[serde(flatten)]
+    terms: serde_json::Value,
+    #[serde(flatten)]
+    view: SaleView,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NewClerk {
+    name: String,
+}
+
+#[derive(Serialize)]
+pub struct Clerk {
+    name: String,
+    token: String,
+}
+
+impl SaleReply {
+    fn new(id: SaleId, SaleSummary { terms, view }: SaleSummary, caller: &Caller) -> Option<Self> {
+        let is_staff = caller.is_staff_of(&id);
+        let mut terms = serde_json::to_value(terms).ok()?;
+        // The seller's commission is between the house and its sellers.
+        terms.as_object_mut()?.retain(|field, _| is_staff || field != "commission_percent");
+        (is_staff || view.state != SaleState::Draft).then_some(Self { id, terms, view })
+    }
+}
+
+pub async fn list(
+    gateway: App,
+    caller: Caller,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<SaleReply>>, ApiError> {
+    let after: Option<SaleId> = paging.cursor()?;
+    let mut sales = Vec::new();
+    for id in gateway.store.sale_ids().await?.into_iter().filter(|id| Some(id) > after.as_ref()) {
+        sales.extend(gateway.store.sale_summary(&id).await?.and_then(|summary| SaleReply::new(id, summary, &caller)));
+        if sales.len() > paging.size() {
+            break;
+        }
+    }
+    Ok(Json(paging.take(sales.into_iter(), |sale| sale.id.to_string())))
+}
+
+pub async fn show(gateway: App, caller: Caller, Path(id): Path<SaleId>) -> Result<Json<SaleReply>, ApiError> {
+    reply(&gateway, id, &caller).await
+}
+
+pub async fn set_terms(
+    gateway: App,
+    caller: Caller,
+    Path(id): Path<SaleId>,
+    body: Body,
+) -> Result<Json<SaleReply>, ApiError> {
+    caller.require_admin()?;
+    let terms: Terms = extract::json(body).await?;
+    terms.check()?;
+    gateway.command(&id, SaleCommand::SetTerms(Box::new(terms)), Reach::ThisGateway).await?;
+    reply(&gateway, id, &caller).await
+}
+
+pub async fn open(gateway: App, caller: Caller, Path(id): Path<SaleId>) -> Result<Json<SaleReply>, ApiError> {
+    caller.require_admin()?;
+    gateway.command(&id, SaleCommand::Open, Reach::EveryGateway).await?;
+    reply(&gateway, id, &caller).await
+}
+
+pub async fn act(
+    gateway: App,
+    caller: Caller,
+    Path(sale): Path<SaleId>,
+    body: Body,
+) -> Result<Json<SaleReply>, ApiError> {
+    let actor = caller.require_staff(&sale)?;
+    let (id, if_seq, action): (_, _, SaleAction) = extract::action(body).await?;
+    if if_seq.is_some() {
+        return Err(ApiError::invalid("if_seq: only a lot action takes it; next takes if_current"));
+    }
+    if action.needs_admin() {
+        caller.require_admin()?;
+    }
+    action.check()?;
+    gateway.command(&sale, SaleCommand::Act(SaleInstruction { actor, id, action }), Reach::ThisGateway).await?;
+    reply(&gateway, sale, &caller).await
+}
+
+pub async fn add_clerk(
+    gateway: App,
+    caller: Caller,
+    Path(id): Path<SaleId>,
+    body: Body,
+) -> Result<Json<Clerk>, ApiError> {
+    caller.require_admin()?;
+    let NewClerk { name } = extract::json(body).await?;
+    check_text("name", &name, 1..=100)?;
+    if name.trim().eq_ignore_ascii_case("admin") {
+        return Err(ApiError::invalid("name: the audit trail uses \"admin\" for the admin; choose another"));
+    }
+    gateway.followed(&id, |_| ()).await?;
+    Ok(Json(Clerk { token: gateway.keys.clerk_token(&id, &name, gateway.now()), name }))
+}
+
+async fn reply(gateway: &Gateway, id: SaleId, caller: &Caller) -> Result<Json<SaleReply>, ApiError> {
+    let summary =
+        gateway.sale(&id, |sale| SaleSummary { terms: sale.terms().clone(), view: sale.view().clone() }).await?;
+    Ok(Json(SaleReply::new(id.clone(), summary, caller).ok_or_else(|| unknown_sale(&id))?))
+}

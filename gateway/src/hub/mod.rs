@@ -1,0 +1,322 @@
+//! The gateway's loop: all its sockets, links and followed sales, served by one task in short turns.
+
+mod rooms;
+mod screens;
+mod session;
+mod shards;
+mod socket;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use gavel_proto::{
+    SaleId, Timestamp,
+    codec::to_json,
+    link::{Command, Reply},
+    roster::{Epoch, Partition, Partitions},
+    socket::ToClient,
+};
+use gavel_runtime::{clock::Clock, logs::timed, node::Readiness};
+use slab::Slab;
+use tokio::{
+    sync::{Notify, mpsc, oneshot},
+    time::Instant,
+};
+use tokio_tungstenite::tungstenite::Message;
+
+use self::{
+    rooms::Rooms,
+    screens::{Screens, Stale},
+    session::close,
+    shards::ShardLink,
+    socket::{Flow, Socket, SocketId, Stream, Visitor},
+};
+pub use self::{
+    shards::LinkEvent,
+    socket::{Bell, config as socket_config},
+};
+use crate::{
+    Policy,
+    auth::Keys,
+    limits,
+    metrics::GatewayMetrics,
+    router::{PATIENCE_MS, Router},
+};
+
+/// Screens refreshed between two looks at bids and acks.
+const SWEEP_SLICE: usize = 32;
+/// Clients' messages read between two looks at the shards' replies.
+const READ_SLICE: usize = 2_048;
+/// Each patrol looks at a share of the sockets, so that it comes to each once in a second.
+const PATROLS_IN_A_SECOND: usize = 50;
+
+pub enum Waiter {
+    Socket(SocketId),
+    Http(oneshot::Sender<Reply>),
+}
+
+/// Wakes the tasks that read Redis for the hub.
+#[derive(Default)]
+pub struct Nudges {
+    pub poll: Notify,
+    pub unread: Notify,
+}
+
+pub struct Hub {
+    pub clock: Clock,
+    now: Timestamp,
+    turn_began: Instant,
+    partitions: Partitions,
+    keys: Arc<Keys>,
+    metrics: GatewayMetrics,
+    readiness: Readiness,
+    pub bell: Arc<Bell>,
+    pub nudges: Arc<Nudges>,
+    router: Router<(Waiter, Instant)>,
+    links: BTreeMap<Epoch, ShardLink>,
+    rooms: Rooms,
+    screens: Screens,
+    sockets: Slab<Socket>,
+    unflushed: Vec<SocketId>,
+    sockets_opened: u32,
+    spectators: usize,
+    most_spectators: usize,
+    patrols: usize,
+    patrol_at: Timestamp,
+    is_draining: bool,
+}
+
+impl Hub {
+    pub fn new(
+        policy: &Policy,
+        partitions: Partitions,
+        keys: Arc<Keys>,
+        metrics: GatewayMetrics,
+        readiness: Readiness,
+    ) -> Self {
+        Self {
+            clock: Clock::new(Timestamp::default()),
+            now: Timestamp::default(),
+            turn_began: Instant::now(),
+            partitions,
+            keys,
+            metrics,
+            readiness,
+            bell: Arc::default(),
+            nudges: Arc::default(),
+            router: Router::new(policy.bids_per_second),
+            links: BTreeMap::new(),
+            rooms: Rooms::default(),
+            screens: Screens::default(),
+            sockets: Slab::new(),
+            unflushed: Vec::new(),
+            sockets_opened: 0,
+            spectators: 0,
+            most_spectators: policy.max_spectators,
+            patrols: 0,
+            patrol_at: Timestamp::default(),
+            is_draining: false,
+        }
+    }
+
+    pub fn read_clock(&mut self) {
+        (self.now, self.turn_began) = (self.clock.now(), Instant::now());
+    }
+
+    /// Acks first, then bids, then one slice of screens: so an ack never waits behind a sweep.
+    /// Returns when the next turn is due, or `None` if there is more to do at once.
+    pub fn turn(&mut self, first: Option<LinkEvent>, links: &mut mpsc::Receiver<LinkEvent>) -> Option<Instant> {
+        self.read_clock();
+        timed("replies", || {
+            first
+                .into_iter()
+                .chain(std::iter::from_fn(|| links.try_recv().ok()))
+                .for_each(|event| self.hear_link(event));
+            self.flush();
+        });
+        timed("messages", || {
+            let mut read = 0;
+            for _ in 0..self.bell.waiting() {
+                let Some(id) = (read < READ_SLICE).then(|| self.bell.pop()).flatten() else { break };
+                read += 8 + self.attend(id);
+            }
+            self.forward();
+        });
+        if self.now >= self.patrol_at {
+            timed("patrol", || self.patrol());
+        }
+        timed("sweep", || {
+            self.sweep();
+            self.flush();
+        });
+        if !self.screens.unread.is_empty() {
+            self.nudges.unread.notify_one();
+        }
+        let due = self.router.deadline().map_or(self.patrol_at, |due| due.min(self.patrol_at));
+        (!self.screens.has_stale() && self.bell.waiting() == 0).then(|| self.clock.instant_of(due))
+    }
+
+    pub fn admit(&mut self, sale: SaleId, stream: Stream, is_sale_unknown: bool) {
+        self.sockets_opened = self.sockets_opened.wrapping_add(1);
+        let id = SocketId { place: self.sockets.vacant_key() as u32, serial: self.sockets_opened };
+        let is_served = self.ledger(&sale).is_some_and(|ledger| ledger.sale.is_some()) && !self.is_draining;
+        self.sockets.insert(Socket::new(id, sale.clone(), stream, &self.bell, self.now));
+        self.metrics.connections.inc();
+        self.socket(id).wake();
+        if is_sale_unknown {
+            self.refuse(id, "unknown_sale", &format!("there is no open sale {sale}"), close::UNKNOWN_SALE);
+        } else if !is_served {
+            self.refuse(id, "unavailable", "the sale cannot be reached just now; reconnect", close::TRY_LATER);
+        }
+    }
+
+    /// `None` if too many requests are unanswered. The receiver fails if the outcome stays unknown.
+    pub fn submit(&mut self, partition: Partition, command: Command) -> Option<oneshot::Receiver<Reply>> {
+        let (sender, receiver) = oneshot::channel();
+        self.router
+            .submit(partition, command, (Waiter::Http(sender), self.turn_began), self.now)
+            .ok()
+            .map(|()| receiver)
+    }
+
+    pub fn extend_lease(&mut self, until: Timestamp) {
+        self.router.extend_lease(until, self.now);
+    }
+
+    pub fn has_lease(&self) -> bool {
+        self.router.has_lease(self.now)
+    }
+
+    /// Stops reading from clients. Returns how many requests are still unanswered.
+    pub fn drain(&mut self) -> usize {
+        self.is_draining = true;
+        self.readiness.set(false);
+        self.router.unanswered()
+    }
+
+    /// Sends every client elsewhere and forgets every sale: this gateway may have missed changes to them.
+    pub fn dismiss(&mut self) {
+        self.extend_lease(Timestamp::default());
+        self.router.abandon_before(Timestamp(u64::MAX));
+        self.close_links(|_, _| true);
+        for id in self.sockets.iter().map(|(_, socket)| socket.id).collect::<Vec<_>>() {
+            self.close(id, close::RESTARTING, "reconnect");
+        }
+        self.flush();
+        self.rooms.clear();
+    }
+
+    pub fn sockets(&self) -> usize {
+        self.sockets.len()
+    }
+
+    fn sweep(&mut self) {
+        for _ in 0..SWEEP_SLICE {
+            let Some((id, stale, since)) = self.screens.next_stale() else { return };
+            match (self.is_open(id).then(|| self.socket(id).flow), stale) {
+                (Some(Flow::Open), Stale::Watch(watch)) => {
+                    if let Some(frame) = self.screens.refresh(watch) {
+                        self.metrics.fanout.observe(self.turn_began.saturating_duration_since(since).as_secs_f64());
+                        self.touched(id).write(Message::Text(frame));
+                    }
+                    if self.socket(id).sale_watch == Some(watch) {
+                        self.follow_current(id);
+                    }
+                }
+                (Some(_), Stale::Watch(watch)) => self.socket(id).deferred.push(watch),
+                _ => {}
+            }
+            if self.is_open(id) && self.socket(id).flow == Flow::Open && !self.socket(id).notes.is_empty() {
+                self.touched(id).write_notes();
+            }
+        }
+    }
+
+    fn patrol(&mut self) {
+        let now = self.now;
+        (self.patrols, self.patrol_at) = (self.patrols + 1, now + 1_000 / PATROLS_IN_A_SECOND as u64);
+        self.readiness.set(self.is_ready());
+        for place in (self.patrols % PATROLS_IN_A_SECOND..self.sockets.capacity()).step_by(PATROLS_IN_A_SECOND) {
+            if let Some(id) = self.sockets.get(place).map(|socket| socket.id) {
+                self.look_after(id);
+            }
+        }
+        if !self.patrols.is_multiple_of(PATROLS_IN_A_SECOND) {
+            return;
+        }
+        for (waiter, _) in self.router.abandon_before(Timestamp(now.0.saturating_sub(PATIENCE_MS))) {
+            match waiter {
+                Waiter::Socket(id) if self.is_open(id) => {
+                    self.close(id, close::TRY_LATER, "reconnect and send the same id")
+                }
+                _ => {}
+            }
+        }
+        self.router.forget_rested_bidders(now);
+        self.forget_unused_sales();
+        self.close_silent_links();
+        self.metrics.unanswered.set(self.router.unanswered() as i64);
+    }
+
+    fn look_after(&mut self, id: SocketId) {
+        let (now, socket) = (self.now, &mut self.sockets[id.place as usize]);
+        self.rooms.get_mut(&socket.sale).into_iter().for_each(|room| room.used_at = now);
+        if std::mem::take(&mut socket.chatter) >= limits::CHATTER_IN_A_SECOND {
+            socket.wake();
+        }
+        match (socket.flow, socket.visitor, now.ms_since(socket.heard_at)) {
+            (Flow::Closing { since }, ..) if now.ms_since(since) < limits::CLOSING_MS => {}
+            (Flow::Closing { .. } | Flow::Broken, ..) => self.remove(id),
+            (_, Visitor::Stranger { since }, _) if now.ms_since(since) > limits::HELLO_MS => {
+                self.refuse(id, "hello_timeout", "say hello as soon as the socket opens", close::TRY_LATER);
+            }
+            (.., limits::IDLE_MS..) => self.close(id, close::TRY_LATER, "no answer to a ping"),
+            (.., limits::PING_AFTER_MS..) if !socket.is_pinged => {
+                socket.is_pinged = true;
+                self.touched(id).write(Message::Ping(Default::default()));
+            }
+            _ => {}
+        }
+    }
+
+    fn is_open(&self, id: SocketId) -> bool {
+        self.sockets.get(id.place as usize).is_some_and(|socket| socket.id == id)
+    }
+
+    fn socket(&mut self, id: SocketId) -> &mut Socket {
+        &mut self.sockets[id.place as usize]
+    }
+
+    /// The socket, to be flushed before this turn ends.
+    fn touched(&mut self, id: SocketId) -> &mut Socket {
+        let socket = &mut self.sockets[id.place as usize];
+        if !std::mem::replace(&mut socket.has_unflushed, true) {
+            self.unflushed.push(id);
+        }
+        socket
+    }
+
+    fn say(&mut self, id: SocketId, message: &ToClient) {
+        self.touched(id).write(Message::text(to_json(message)));
+    }
+
+    fn flush(&mut self) {
+        let mut unflushed = std::mem::take(&mut self.unflushed);
+        for id in unflushed.drain(..) {
+            if self.is_open(id) {
+                self.socket(id).flush();
+                if self.socket(id).flow == Flow::Broken {
+                    self.remove(id);
+                }
+            }
+        }
+        self.unflushed = unflushed;
+    }
+
+    fn remove(&mut self, id: SocketId) {
+        let socket = self.sockets.remove(id.place as usize);
+        self.metrics.connections.dec();
+        socket.watches.iter().map(|it| it.watch).chain(socket.sale_watch).for_each(|watch| self.screens.unwatch(watch));
+        socket.deferred.iter().for_each(|&watch| self.screens.queue(Stale::Watch(watch), self.turn_began));
+        self.leave_room(id, &socket.sale, socket.visitor);
+    }
+}

@@ -1,0 +1,194 @@
+//! Fan-out. A state is encoded once; for each socket only which topics are stale is kept, so a slow reader skips to
+//! the newest state and costs no memory. A sweep serves whoever has waited longest.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+use gavel_proto::{
+    LotKey,
+    codec::to_json,
+    lot::LotView,
+    roster::Partition,
+    sale::SaleView,
+    socket::{LotFields, ToClient},
+};
+use gavel_store::LogName;
+use slab::Slab;
+use tokio::time::Instant;
+use tokio_tungstenite::tungstenite::Utf8Bytes;
+
+use super::socket::SocketId;
+
+pub type WatchId = usize;
+
+#[derive(Default)]
+pub struct Screens {
+    topics: Slab<Topic>,
+    by_name: HashMap<LogName, usize>,
+    watches: Slab<Watch>,
+    /// Holds each watch at most once.
+    stale: VecDeque<(Stale, Instant)>,
+    /// Lots whose state must be read from Redis, because a change may have been missed.
+    pub unread: Vec<LotKey>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Stale {
+    Watch(WatchId),
+    /// The socket has messages for itself alone.
+    Notes(SocketId),
+}
+
+struct Topic {
+    name: LogName,
+    partition: Option<Partition>,
+    state: Option<State>,
+    frame: Option<Utf8Bytes>,
+    up_to_date: Vec<WatchId>,
+    watchers: usize,
+}
+
+pub enum State {
+    Lot(LotView),
+    Sale(SaleView),
+}
+
+struct Watch {
+    /// `None` once it has ended; it is freed when the sweep comes to it.
+    socket: Option<SocketId>,
+    topic: usize,
+    /// Its place in `up_to_date`, if it is still there.
+    place: usize,
+}
+
+impl State {
+    fn seq(&self) -> u64 {
+        match self {
+            Self::Lot(view) => view.seq,
+            Self::Sale(view) => view.seq,
+        }
+    }
+}
+
+impl Screens {
+    /// A lot's `partition` tells whose changes to expect.
+    pub fn watch(&mut self, socket: SocketId, name: LogName, partition: Option<Partition>, now: Instant) -> WatchId {
+        let topic = *self.by_name.entry(name).or_insert_with_key(|name| {
+            if let LogName::Lot(key) = name {
+                self.unread.push(key.clone());
+            }
+            let up_to_date = Vec::new();
+            self.topics.insert(Topic {
+                name: name.clone(),
+                partition,
+                state: None,
+                frame: None,
+                up_to_date,
+                watchers: 0,
+            })
+        });
+        self.topics[topic].watchers += 1;
+        let watch = self.watches.insert(Watch { socket: Some(socket), topic, place: 0 });
+        self.queue(Stale::Watch(watch), now);
+        watch
+    }
+
+    pub fn unwatch(&mut self, watch: WatchId) {
+        let topic = self.watches[watch].topic;
+        self.watches[watch].socket = None;
+        if self.take_up_to_date(watch) {
+            self.watches.remove(watch);
+        }
+        self.topics[topic].watchers -= 1;
+        if self.topics[topic].watchers == 0 {
+            self.by_name.remove(&self.topics.remove(topic).name);
+        }
+    }
+
+    /// Sends the present state again.
+    pub fn repeat(&mut self, watch: WatchId, now: Instant) {
+        if self.take_up_to_date(watch) {
+            self.queue(Stale::Watch(watch), now);
+        }
+    }
+
+    /// States come from shards and from Redis in any order; an older one is ignored, so no screen goes back.
+    pub fn show(&mut self, name: &LogName, state: State, now: Instant) {
+        let Some(topic) = self.by_name.get(name).map(|&topic| &mut self.topics[topic]) else { return };
+        if topic.state.as_ref().is_none_or(|shown| shown.seq() < state.seq()) {
+            (topic.state, topic.frame) = (Some(state), None);
+            self.stale.extend(topic.up_to_date.drain(..).map(|watch| (Stale::Watch(watch), now)));
+        }
+    }
+
+    pub fn read_again(&mut self, is_chosen: impl Fn(Partition) -> bool) {
+        for (_, topic) in self.topics.iter().filter(|(_, topic)| topic.partition.is_some_and(&is_chosen)) {
+            if let LogName::Lot(key) = &topic.name {
+                self.unread.push(key.clone());
+            }
+        }
+    }
+
+    pub fn queue(&mut self, stale: Stale, now: Instant) {
+        self.stale.push_back((stale, now));
+    }
+
+    pub fn has_stale(&self) -> bool {
+        !self.stale.is_empty()
+    }
+
+    /// The next to serve, with its socket and since when it has waited. The caller refreshes a watch or queues it again.
+    pub fn next_stale(&mut self) -> Option<(SocketId, Stale, Instant)> {
+        loop {
+            let (stale, since) = self.stale.pop_front()?;
+            match stale {
+                Stale::Notes(socket) => return Some((socket, stale, since)),
+                Stale::Watch(watch) => match self.watches[watch].socket {
+                    Some(socket) => return Some((socket, stale, since)),
+                    None => _ = self.watches.remove(watch),
+                },
+            }
+        }
+    }
+
+    /// Marks a watch as up to date, and gives the message that makes it so; none while the state is unknown.
+    pub fn refresh(&mut self, watch: WatchId) -> Option<Utf8Bytes> {
+        let topic = &mut self.topics[self.watches[watch].topic];
+        self.watches[watch].place = topic.up_to_date.len();
+        topic.up_to_date.push(watch);
+        self.frame(watch)
+    }
+
+    /// The message that a watch has not had yet, if any.
+    pub fn owed(&mut self, watch: WatchId) -> Option<Utf8Bytes> {
+        if self.is_up_to_date(watch) { None } else { self.frame(watch) }
+    }
+
+    fn frame(&mut self, watch: WatchId) -> Option<Utf8Bytes> {
+        let topic = &mut self.topics[self.watches[watch].topic];
+        let message = match (&topic.name, topic.state.as_ref()?) {
+            (LogName::Lot(key), State::Lot(view)) => ToClient::Lot(LotFields::new(&key.lot, view)),
+            (_, State::Sale(view)) => ToClient::Sale(view),
+            (LogName::Sale(_), State::Lot(_)) => return None,
+        };
+        Some(topic.frame.get_or_insert_with(|| to_json(&message).into()).clone())
+    }
+
+    fn is_up_to_date(&self, watch: WatchId) -> bool {
+        let Watch { topic, place, .. } = self.watches[watch];
+        self.topics[topic].up_to_date.get(place) == Some(&watch)
+    }
+
+    fn take_up_to_date(&mut self, watch: WatchId) -> bool {
+        if !self.is_up_to_date(watch) {
+            return false;
+        }
+        let Watch { topic, place, .. } = self.watches[watch];
+        let up_to_date = &mut self.topics[topic].up_to_date;
+        up_to_date.swap_remove(place);
+        if let Some(&moved) = up_to_date.get(place) {
+            self.watches[moved].place = place;
+        }
+        true
+    }
+}

@@ -1,0 +1,292 @@
+//! What a client may say on its socket.
+
+use std::task::Poll;
+
+use gavel_proto::{
+    BidderKey, Invalid, LotKey, LotNumber, SaleId,
+    bid::{Bid, Outcome, Reason, Verdict},
+    link::Command,
+    socket::{Ack, FromClient, Offer, ToClient},
+};
+use gavel_store::LogName;
+use tokio_tungstenite::tungstenite::{Error, Message};
+
+use super::{
+    Hub, Waiter,
+    screens::{Stale, State},
+    socket::{Flow, LotWatch, SocketId, Visitor},
+};
+use crate::{auth::Caller, limits};
+
+/// Read from one socket before the next has its turn.
+const MESSAGES_IN_A_TURN: usize = 256;
+
+/// Codes from 4400 to 4499 tell a client to stop; any other, to reconnect.
+pub mod close {
+    pub const RESTARTING: u16 = 1012;
+    pub const TRY_LATER: u16 = 1013;
+    pub const BAD_MESSAGE: u16 = 4400;
+    pub const BAD_TOKEN: u16 = 4401;
+    pub const FORBIDDEN: u16 = 4403;
+    pub const UNKNOWN_SALE: u16 = 4404;
+    pub const TOO_LARGE: u16 = 4413;
+}
+
+impl Hub {
+    /// Reads what a socket has; returns how many messages that was.
+    pub(super) fn attend(&mut self, id: SocketId) -> usize {
+        let Some(socket) = self.sockets.get_mut(id.place as usize).filter(|socket| socket.id == id) else { return 0 };
+        if socket.flow != Flow::Open {
+            socket.flush();
+        }
+        if socket.flow == Flow::Open {
+            let notes = (!socket.notes.is_empty()).then_some(Stale::Notes(id));
+            let waiting = socket.deferred.drain(..).map(Stale::Watch).chain(notes);
+            waiting.for_each(|stale| self.screens.queue(stale, self.turn_began));
+        }
+        let read = (0..MESSAGES_IN_A_TURN).take_while(|_| self.read_one(id)).count();
+        match self.socket(id) {
+            socket if socket.flow == Flow::Broken => self.remove(id),
+            socket if read == MESSAGES_IN_A_TURN => socket.wake(),
+            _ => {}
+        }
+        read
+    }
+
+    /// Routes a bid, or gives it back with the only answers that a gateway may give.
+    pub fn submit_bid(
+        &mut self,
+        key: LotKey,
+        bidder: BidderKey,
+        offer: Offer,
+        waiter: Waiter,
+    ) -> Result<(), Box<(Command, Verdict)>> {
+        let Offer { id, amount, max } = offer;
+        tracing::debug!(target: "bid", %id, lot = %key, "received");
+        let sale = self.sale(&key.sale).filter(|sale| !sale.is_draft() && sale.catalogue().get(&key.lot).is_some());
+        let partition = sale.map(|sale| self.partitions.of_lot(&key.sale, sale.terms().format, &key.lot));
+        let is_damaged =
+            partition.is_none() && self.rooms.get(&key.sale).is_some_and(|room| room.ledger.damage.is_some());
+        let command = Command::Bid(key, Bid { id, bidder, entrant: None, amount, max });
+        let verdict = |outcome| Verdict { outcome, amount, seq: 0 };
+        let Some(partition) = partition else {
+            let outcome =
+                if is_damaged { Outcome::Retry(Reason::Damaged) } else { Outcome::Rejected(Reason::UnknownLot) };
+            return Err(Box::new((command, verdict(outcome))));
+        };
+        self.router.submit(partition, command, (waiter, self.turn_began), self.now).map_err(|refused| {
+            self.metrics.retries.inc();
+            Box::new((refused.0, verdict(Outcome::Retry(refused.1))))
+        })
+    }
+
+    /// Watches the lot that is now on the rostrum, and lets go of the one before last.
+    pub(super) fn follow_current(&mut self, id: SocketId) {
+        let socket = &self.sockets[id.place as usize];
+        let current = self.sale(&socket.sale).and_then(|sale| sale.view().current.clone());
+        if current == socket.followed[0] {
+            return;
+        }
+        let followed = &mut self.socket(id).followed;
+        followed.swap(0, 1);
+        let dropped = std::mem::replace(&mut followed[0], current.clone());
+        current.into_iter().for_each(|lot| self.watch(id, lot, false));
+        dropped.into_iter().for_each(|lot| self.let_go(id, &lot, true));
+    }
+
+    pub(super) fn refuse(&mut self, id: SocketId, code: &'static str, message: &str, close_code: u16) {
+        self.complain(id, code, message);
+        self.close(id, close_code, code);
+    }
+
+    pub(super) fn close(&mut self, id: SocketId, code: u16, reason: &'static str) {
+        let now = self.now;
+        self.touched(id).close(code, reason, now);
+    }
+
+    pub(super) fn leave_room(&mut self, id: SocketId, sale: &SaleId, visitor: Visitor) {
+        self.spectators -= usize::from(visitor == Visitor::Spectator);
+        if let (Visitor::Bidder { key, .. }, Some(room)) = (visitor, self.rooms.get_mut(sale))
+            && let Some(sockets) = room.bidders.get_mut(&key)
+        {
+            sockets.retain(|&other| other != id);
+            if sockets.is_empty() {
+                room.bidders.remove(&key);
+            }
+        }
+    }
+
+    fn read_one(&mut self, id: SocketId) -> bool {
+        let (now, is_draining) = (self.now, self.is_draining);
+        let socket = self.socket(id);
+        let is_closing = matches!(socket.flow, Flow::Closing { .. });
+        if !(is_closing || socket.flow == Flow::Open && !is_draining) || socket.chatter >= limits::CHATTER_IN_A_SECOND {
+            return false;
+        }
+        let Poll::Ready(message) = socket.read() else { return false };
+        (socket.heard_at, socket.is_pinged) = (now, false);
+        socket.chatter += 1;
+        match message {
+            Some(Ok(_)) if is_closing => {}
+            Some(Ok(Message::Text(text))) => self.hear_client(id, &text),
+            Some(Ok(Message::Binary(_))) => {
+                self.complain(id, "bad_message", "send each message as JSON in a text frame")
+            }
+            Some(Ok(_)) => _ = self.touched(id),
+            Some(Err(Error::Capacity(_))) if !is_closing => {
+                let message = format!("a message may have {} bytes", limits::MESSAGE_BYTES);
+                self.refuse(id, "too_large", &message, close::TOO_LARGE);
+                return false;
+            }
+            Some(Err(Error::Utf8(_))) if !is_closing => {
+                self.refuse(id, "bad_message", "a text frame must be UTF-8", close::BAD_MESSAGE);
+                return false;
+            }
+            Some(Err(_)) | None => {
+                socket.flow = Flow::Broken;
+                return false;
+            }
+        }
+        true
+    }
+
+    fn hear_client(&mut self, id: SocketId, text: &str) {
+        let visitor = self.socket(id).visitor;
+        match (FromClient::parse(text), visitor) {
+            (Ok(FromClient::Bid(lot, offer)), Visitor::Bidder { key, expires_at }) if self.now < expires_at => {
+                let sale = self.socket(id).sale.clone();
+                match self.submit_bid(LotKey { sale, lot }, key, offer, Waiter::Socket(id)).err().as_deref() {
+                    Some((Command::Bid(key, bid), verdict)) => {
+                        self.say(id, &ToClient::Ack(Ack::new(&bid.id, &key.lot, *verdict)))
+                    }
+                    _ => self.socket(id).chatter -= 1,
+                }
+            }
+            (Err(Invalid(message)), _) => self.complain(id, "bad_message", &message),
+            (Ok(FromClient::Hello { token }), _) => self.hello(id, token.as_deref()),
+            (Ok(_), Visitor::Stranger { .. }) => self.complain(id, "hello_first", "say hello first"),
+            (Ok(FromClient::Bid(..)), Visitor::Bidder { .. }) => {
+                self.complain(id, "token_expired", "the token has expired; say hello with a new one, and bid again");
+            }
+            (Ok(FromClient::Bid(..)), _) => {
+                self.complain(id, "not_a_bidder", "to bid, say hello with a bidder's token")
+            }
+            (Ok(FromClient::Watch(lots)), _) => self.watch_all(id, lots),
+            (Ok(FromClient::Unwatch(lots)), _) => {
+                self.socket(id).chatter += lots.len();
+                for lot in lots {
+                    self.socket(id)
+                        .watches
+                        .iter_mut()
+                        .filter(|it| it.lot == lot)
+                        .for_each(|it| it.is_asked_for = false);
+                    self.let_go(id, &lot, false);
+                }
+            }
+        }
+    }
+
+    fn hello(&mut self, id: SocketId, token: Option<&str>) {
+        let (sale_id, before) = (self.socket(id).sale.clone(), self.socket(id).visitor);
+        let visitor = match self.keys.identify(token, self.now) {
+            Err(bad) => return self.refuse(id, bad.words().0, bad.words().1, close::BAD_TOKEN),
+            Ok(Caller::Public) => Visitor::Spectator,
+            Ok(Caller::Bidder { sale, id, expires_at }) if sale == sale_id => {
+                Visitor::Bidder { key: id.key(), expires_at }
+            }
+            Ok(caller) if caller.is_staff_of(&sale_id) => Visitor::Staff,
+            Ok(_) => return self.refuse(id, "forbidden", "the token is not for this sale", close::FORBIDDEN),
+        };
+        let Some(sale) = self.sale(&sale_id).filter(|sale| !sale.is_draft() || visitor != Visitor::Spectator) else {
+            return self.refuse(id, "unknown_sale", &format!("there is no open sale {sale_id}"), close::UNKNOWN_SALE);
+        };
+        let (view, bidder) =
+            (sale.view().clone(), if let Visitor::Bidder { key, .. } = visitor { Some(key) } else { None });
+        let paddle = bidder.and_then(|key| sale.register().get(key)).map(|bidder| bidder.paddle);
+        if matches!(before, Visitor::Bidder { key, .. } if Some(key) != bidder) {
+            return self.complain(id, "other_bidder", "this socket belongs to another bidder; open a new one");
+        }
+
+        self.leave_room(id, &sale_id, before);
+        self.socket(id).visitor = Visitor::Stranger { since: self.now };
+        if let Err(message) = self.enter_room(id, &sale_id, visitor) {
+            return self.refuse(id, "too_many_sockets", &message, close::TRY_LATER);
+        }
+        self.say(id, &ToClient::Welcome { paddle, now: self.now });
+        if self.socket(id).sale_watch.is_none() {
+            let name = LogName::Sale(sale_id);
+            self.socket(id).sale_watch = Some(self.screens.watch(id, name.clone(), None, self.turn_began));
+            self.screens.show(&name, State::Sale(view), self.turn_began);
+        }
+    }
+
+    fn enter_room(&mut self, id: SocketId, sale: &SaleId, visitor: Visitor) -> Result<(), String> {
+        match (visitor, self.rooms.get_mut(sale)) {
+            (Visitor::Spectator, _) if self.spectators >= self.most_spectators => {
+                return Err("there is no room for another spectator; try again later".into());
+            }
+            (Visitor::Spectator, _) => self.spectators += 1,
+            (Visitor::Bidder { key, .. }, Some(room)) => {
+                let sockets = room.bidders.entry(key).or_default();
+                if sockets.len() >= limits::SOCKETS_OF_A_BIDDER {
+                    return Err(format!("a bidder may have {} sockets; close one", limits::SOCKETS_OF_A_BIDDER));
+                }
+                sockets.push(id);
+            }
+            _ => {}
+        }
+        self.socket(id).visitor = visitor;
+        Ok(())
+    }
+
+    fn watch_all(&mut self, id: SocketId, lots: Vec<LotNumber>) {
+        self.socket(id).chatter += lots.len();
+        let (socket, count) = (&self.sockets[id.place as usize], lots.len());
+        let is_known =
+            |lot: &LotNumber| self.sale(&socket.sale).is_some_and(|sale| sale.catalogue().get(lot).is_some());
+        let is_asked_for = |lot: &&LotNumber| socket.watches.iter().any(|it| it.is_asked_for && it.lot == **lot);
+        let others = socket.watches.iter().filter(|it| it.is_asked_for).count();
+        if count > limits::WATCHES || others + count - lots.iter().filter(is_asked_for).count() > limits::WATCHES {
+            let message = format!("a socket may watch {} lots; unwatch some first", limits::WATCHES);
+            return self.complain(id, "too_many_watches", &message);
+        }
+        let (known, unknown): (Vec<_>, Vec<_>) = lots.into_iter().partition(is_known);
+        known.into_iter().for_each(|lot| self.watch(id, lot, true));
+        if !unknown.is_empty() {
+            let named: Vec<&str> = unknown.iter().take(20).map(LotNumber::as_str).collect();
+            self.complain(id, "unknown_lot", &format!("the sale has no lot {}", named.join(", ")));
+        }
+    }
+
+    fn watch(&mut self, id: SocketId, lot: LotNumber, is_asked_for: bool) {
+        let format = self.sale(&self.sockets[id.place as usize].sale).map(|sale| sale.terms().format);
+        let socket = &mut self.sockets[id.place as usize];
+        if let Some(known) = socket.watches.iter_mut().find(|it| it.lot == lot) {
+            known.is_asked_for |= is_asked_for;
+            if is_asked_for {
+                self.screens.repeat(known.watch, self.turn_began);
+            }
+            return;
+        }
+        let partition = format.map(|format| self.partitions.of_lot(&socket.sale, format, &lot));
+        let watch = self.screens.watch(id, LogName::Lot(LotKey::new(&socket.sale, &lot)), partition, self.turn_began);
+        socket.watches.push(LotWatch { lot, watch, is_asked_for });
+    }
+
+    /// Ends a watch that is neither asked for nor followed.
+    fn let_go(&mut self, id: SocketId, lot: &LotNumber, with_last_state: bool) {
+        let socket = self.socket(id);
+        let is_followed = socket.followed.iter().flatten().any(|it| it == lot);
+        let unwanted = socket.watches.iter().position(|it| it.lot == *lot && !it.is_asked_for && !is_followed);
+        if let Some(LotWatch { watch, .. }) = unwanted.map(|place| socket.watches.swap_remove(place)) {
+            if let Some(frame) = self.screens.owed(watch).filter(|_| with_last_state) {
+                self.touched(id).write(Message::Text(frame));
+            }
+            self.screens.unwatch(watch);
+        }
+    }
+
+    fn complain(&mut self, id: SocketId, code: &str, message: &str) {
+        self.say(id, &ToClient::Error { code, message: message.into() });
+    }
+}

@@ -1,0 +1,139 @@
+//! The hub's side of its links to shards.
+
+use std::collections::BTreeSet;
+
+use bytes::BytesMut;
+use gavel_proto::{
+    LotKey, Timestamp, codec,
+    link::{Command, Reply, Request, Ticket, ToGateway, ToShard},
+    lot::LotView,
+    roster::{Epoch, LEASE_MS, Partition, Roster},
+    socket::{Ack, ToClient},
+};
+use gavel_runtime::link::Outgoing;
+use gavel_store::LogName;
+
+use super::{Hub, Waiter, rooms, screens::State, socket::Note};
+
+/// A shard probes four times in this long, so one that stays silent is frozen or cut off.
+const SILENT_MS: u64 = 1_000;
+
+pub enum LinkEvent {
+    Opened(Epoch, Outgoing),
+    Frame(Epoch, BytesMut),
+    Closed(Epoch),
+}
+
+pub struct ShardLink {
+    outgoing: Outgoing,
+    heard_at: Timestamp,
+}
+
+impl Hub {
+    pub fn follow_roster(&mut self, roster: &Roster) {
+        self.close_links(|shard, _| !roster.nodes.contains_key(&shard));
+        let moved = self.router.follow(roster);
+        self.read_again(&moved);
+    }
+
+    pub fn take_unread(&mut self) -> Vec<LotKey> {
+        std::mem::take(&mut self.screens.unread)
+    }
+
+    pub fn show_lot(&mut self, key: LotKey, view: LotView) {
+        self.screens.show(&LogName::Lot(key), State::Lot(view), self.turn_began);
+    }
+
+    /// Any bid could be decided and saved.
+    pub(super) fn is_ready(&self) -> bool {
+        let is_responsive =
+            |shard| self.links.get(&shard).is_some_and(|link| self.now.ms_since(link.heard_at) < SILENT_MS);
+        !self.is_draining && self.router.has_lease(self.now) && self.router.reaches_every_owner(is_responsive)
+    }
+
+    pub(super) fn hear_link(&mut self, event: LinkEvent) {
+        match event {
+            LinkEvent::Opened(shard, outgoing) => {
+                self.links.insert(shard, ShardLink { outgoing, heard_at: self.now });
+                let partitions = self.router.link_opened(shard);
+                self.read_again(&partitions);
+            }
+            LinkEvent::Closed(shard) => self.close_links(|other, _| other == shard),
+            LinkEvent::Frame(shard, frame) => {
+                self.links.get_mut(&shard).into_iter().for_each(|link| link.heard_at = self.now);
+                let mut rest = &frame[..];
+                while !rest.is_empty() {
+                    match codec::decode_next(&mut rest) {
+                        Ok(message) => self.hear_shard(shard, message),
+                        Err(error) => {
+                            tracing::error!(%shard, %error, "closing a link");
+                            return self.close_links(|other, _| other == shard);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn forward(&mut self) {
+        let send = |shard, message: &ToShard<&Request>| {
+            self.links
+                .get_mut(&shard)
+                .into_iter()
+                .for_each(|link| codec::encode_into(message, &mut link.outgoing.frame));
+        };
+        self.router.dispatch(self.now, |command| rooms::stamp(&self.rooms, command), send);
+        self.close_links(|_, link| !link.outgoing.flush());
+    }
+
+    /// A link that died without a word is dialled again.
+    pub(super) fn close_silent_links(&mut self) {
+        let now = self.now;
+        self.close_links(|_, link| now.ms_since(link.heard_at) > 2 * LEASE_MS);
+    }
+
+    pub(super) fn close_links(&mut self, mut is_chosen: impl FnMut(Epoch, &mut ShardLink) -> bool) {
+        for (shard, _) in self.links.extract_if(.., |&shard, link| is_chosen(shard, link)) {
+            self.router.link_closed(shard);
+        }
+    }
+
+    fn read_again(&mut self, partitions: &BTreeSet<Partition>) {
+        if !partitions.is_empty() {
+            self.screens.read_again(|partition| partitions.contains(&partition));
+        }
+    }
+
+    fn hear_shard(&mut self, shard: Epoch, message: ToGateway) {
+        match message {
+            ToGateway::Reply(ticket, reply) => self.answer(shard, ticket, reply),
+            ToGateway::Changed(change) => self.lot_changed(*change),
+            ToGateway::SalesChanged => self.nudges.poll.notify_one(),
+            // A gateway that is holding bids back must not vouch that its bidders can bid.
+            ToGateway::Probe(_) if self.is_draining || !self.router.has_lease(self.now) => {}
+            ToGateway::Probe(time) => {
+                if let Some(link) = self.links.get_mut(&shard) {
+                    codec::encode_into(&ToShard::<Request>::Echo(time), &mut link.outgoing.frame);
+                }
+            }
+        }
+    }
+
+    fn answer(&mut self, shard: Epoch, ticket: Ticket, reply: Reply) {
+        let Some((command, (waiter, since))) = self.router.answer(shard, ticket, &reply, self.now) else { return };
+        if let (Command::Bid(key, bid), &Reply::Bid(verdict)) = (&command, &reply) {
+            self.metrics.bid_ack.observe((self.turn_began - since).as_secs_f64());
+            tracing::debug!(target: "bid", id = %bid.id, lot = %key, result = verdict.outcome.result(), "answered");
+            if let Waiter::Socket(id) = waiter
+                && self.is_open(id)
+            {
+                let is_overtaken = |note: &Note| matches!(note, Note::Standing { lot, seq, .. } if *lot == key.lot && *seq < verdict.seq);
+                self.socket(id).notes.retain(|note| !(verdict.outcome.counts() && is_overtaken(note)));
+                self.say(id, &ToClient::Ack(Ack::new(&bid.id, &key.lot, verdict)));
+            }
+        }
+        if let Waiter::Http(sender) = waiter {
+            sender.send(reply).ok();
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! One WebSocket. It has no task: its waker only puts it on a list that the hub's one task works through.
+
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex},
+    task::{Context, Poll, Wake, Waker},
+};
+
+use futures_util::{SinkExt, StreamExt};
+use gavel_proto::{BidderKey, LotNumber, SaleId, Timestamp, codec::to_json, lot::Standing, socket::ToClient};
+use tokio::{net::TcpStream, sync::Notify};
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{
+        Error, Message, Utf8Bytes,
+        protocol::{CloseFrame, WebSocketConfig},
+    },
+};
+
+use super::screens::WatchId;
+use crate::limits;
+
+pub type Stream = WebSocketStream<TcpStream>;
+
+/// A place in the hub's table, with a serial that tells its holder from earlier ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct SocketId {
+    pub place: u32,
+    pub serial: u32,
+}
+
+/// Wakes the hub, with the sockets that have something to read or room to write.
+#[derive(Default)]
+pub struct Bell {
+    ready: Mutex<VecDeque<SocketId>>,
+    pub rung: Notify,
+}
+
+struct SocketWaker(SocketId, Arc<Bell>);
+
+pub struct Socket {
+    pub id: SocketId,
+    pub sale: SaleId,
+    pub visitor: Visitor,
+    stream: Stream,
+    waker: Waker,
+    pub flow: Flow,
+    pub has_unflushed: bool,
+    pub sale_watch: Option<WatchId>,
+    pub watches: Vec<LotWatch>,
+    /// The current lot and the one before, whose last state may still be on its way.
+    pub followed: [Option<LotNumber>; 2],
+    /// Stale watches that wait for the client to read.
+    pub deferred: Vec<WatchId>,
+    pub notes: Vec<Note>,
+    pub heard_at: Timestamp,
+    pub is_pinged: bool,
+    pub chatter: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Visitor {
+    /// Has not said hello.
+    Stranger {
+        since: Timestamp,
+    },
+    Spectator,
+    Staff,
+    Bidder {
+        key: BidderKey,
+        expires_at: Timestamp,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    Open,
+    /// The client is not reading, so it is neither read nor sent states.
+    Blocked,
+    Closing {
+        since: Timestamp,
+    },
+    Broken,
+}
+
+pub struct LotWatch {
+    pub lot: LotNumber,
+    pub watch: WatchId,
+    pub is_asked_for: bool,
+}
+
+pub enum Note {
+    Standing { lot: LotNumber, seq: u64, status: Standing },
+    Invoice(String),
+}
+
+/// The defaults cost 133 KiB for each socket, and bound nothing.
+pub fn config() -> WebSocketConfig {
+    WebSocketConfig::default()
+        .read_buffer_size(1 << 10)
+        .write_buffer_size(32 << 10)
+        .max_write_buffer_size(limits::UNSENT_BYTES)
+        .max_message_size(Some(limits::MESSAGE_BYTES))
+        .max_frame_size(Some(limits::MESSAGE_BYTES))
+}
+
+impl Bell {
+    pub fn pop(&self) -> Option<SocketId> {
+        self.list().pop_front()
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.list().len()
+    }
+
+    fn list(&self) -> std::sync::MutexGuard<'_, VecDeque<SocketId>> {
+        self.ready.lock().expect("the list is never held across a panic")
+    }
+}
+
+impl Wake for SocketWaker {
+    fn wake(self: Arc<Self>) {
+        self.wake_by_ref();
+    }
+
+    fn wake_by_ref(self: &Arc<Self>) {
+        self.1.list().push_back(self.0);
+        self.1.rung.notify_one();
+    }
+}
+
+impl Socket {
+    pub fn new(id: SocketId, sale: SaleId, stream: Stream, bell: &Arc<Bell>, now: Timestamp) -> Self {
+        Self {
+            id,
+            sale,
+            visitor: Visitor::Stranger { since: now },
+            stream,
+            waker: Arc::new(SocketWaker(id, bell.clone())).into(),
+            flow: Flow::Open,
+            has_unflushed: false,
+            sale_watch: None,
+            watches: Vec::new(),
+            followed: [None, None],
+            deferred: Vec::new(),
+            notes: Vec::new(),
+            heard_at: now,
+            is_pinged: false,
+            chatter: 0,
+        }
+    }
+
+    /// Puts the socket on the hub's list.
+    pub fn wake(&self) {
+        self.waker.wake_by_ref();
+    }
+
+    pub fn read(&mut self) -> Poll<Option<Result<Message, Error>>> {
+        self.stream.poll_next_unpin(&mut Context::from_waker(&self.waker))
+    }
+
+    /// Only buffers, so that one write carries many frames.
+    pub fn write(&mut self, message: Message) {
+        if matches!(self.flow, Flow::Open | Flow::Blocked) && self.stream.start_send_unpin(message).is_err() {
+            self.flow = Flow::Broken;
+        }
+    }
+
+    pub fn write_notes(&mut self) {
+        for note in std::mem::take(&mut self.notes) {
+            let text = to_json(&match note {
+                Note::Standing { ref lot, seq, status } => ToClient::Standing { lot, seq, status },
+                Note::Invoice(ref number) => ToClient::Invoice { number },
+            });
+            self.write(Message::text(text));
+        }
+    }
+
+    pub fn close(&mut self, code: u16, reason: &'static str, now: Timestamp) {
+        self.write(Message::Close(Some(CloseFrame { code: code.into(), reason: Utf8Bytes::from_static(reason) })));
+        if matches!(self.flow, Flow::Open | Flow::Blocked) {
+            self.flow = Flow::Closing { since: now };
+        }
+    }
+
+    pub fn flush(&mut self) {
+        self.has_unflushed = false;
+        self.flow = match (self.stream.poll_flush_unpin(&mut Context::from_waker(&self.waker)), self.flow) {
+            (Poll::Ready(Err(_)), _) => Flow::Broken,
+            (Poll::Ready(Ok(())), Flow::Blocked) => {
+                self.wake();
+                Flow::Open
+            }
+            (Poll::Pending, Flow::Open) => Flow::Blocked,
+            (_, flow) => flow,
+        };
+    }
+}

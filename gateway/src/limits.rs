@@ -1,0 +1,27 @@
+//! What a gateway allows one client. `docs/limits.md` states each.
+
+use std::time::Duration;
+
+pub const HTTP_CONNECTIONS: usize = 16_384;
+pub const BODY_TIMEOUT: Duration = Duration::from_secs(60);
+pub const SMALL_BODY_BYTES: usize = 64 << 10;
+pub const BIDDERS_BODY_BYTES: usize = 16 << 20;
+pub const BIDDERS_IN_A_REQUEST: usize = 20_000;
+pub const CATALOGUE_BODY_BYTES: usize = 64 << 20;
+/// Imports and exports beyond this many wait for their turn.
+pub const HEAVY_REQUESTS: usize = 2;
+pub const PAGE_ITEMS: usize = 200;
+pub const MOST_PAGE_ITEMS: usize = 1_000;
+
+pub const MESSAGE_BYTES: usize = 32 << 10;
+/// A socket that leaves more than this unread is closed.
+pub const UNSENT_BYTES: usize = 1 << 20;
+pub const WATCHES: usize = 1_000;
+pub const SOCKETS_OF_A_BIDDER: usize = 16;
+/// Messages other than forwarded bids. Past this, the socket is not read until its next second.
+pub const CHATTER_IN_A_SECOND: usize = 2_000;
+pub const HELLO_MS: u64 = 10_000;
+pub const PING_AFTER_MS: u64 = 25_000;
+pub const IDLE_MS: u64 = 60_000;
+/// How long a closing socket has to read its close frame.
+pub const CLOSING_MS: u64 = 2_000;
