@@ -1,4 +1,4 @@
-use std::{ffi::OsString, path::PathBuf};
+use std::path::PathBuf;
 
 use clap::value_parser;
 use gavel_runtime::node::NodeFlags;
@@ -58,20 +58,6 @@ pub struct HouseFlags {
 }
 
 impl HouseFlags {
-    /// The environment that gives a worker these settings. Unlike flags, it keeps the SMTP password from other users.
-    pub fn variables(&self) -> Vec<(&'static str, OsString)> {
-        let variables = [
-            ("GAVEL_SMTP", self.smtp.clone().map(Into::into)),
-            ("GAVEL_MAIL_FROM", Some(self.mail_from.to_string().into())),
-            ("GAVEL_INVOICE_PREFIX", Some(self.invoice_prefix.clone().into())),
-            ("GAVEL_FIRST_INVOICE", Some(self.first_invoice.to_string().into())),
-            ("GAVEL_TEMPLATE", self.template.clone().map(Into::into)),
-            ("GAVEL_LOGO", self.logo.clone().map(Into::into)),
-            ("GAVEL_FONTS", self.fonts.clone().map(Into::into)),
-        ];
-        variables.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
-    }
-
     /// Refuses what a worker would refuse at its start. Blocks, and contacts no server.
     pub fn check(&self) -> anyhow::Result<()> {
         post::mail_server(self)?;

@@ -13,7 +13,7 @@ use crate::message::LotResult;
 impl Position {
     pub(super) fn listed(Listing { rules, opening }: &Listing, now: Timestamp) -> Self {
         let mut position = Self {
-            seq: 0,
+            seq: 1,
             state: if rules.format == Format::Timed { LotState::Open } else { LotState::Upcoming },
             contest: Contest { lead: None, ask: opening.start, reserve: opening.reserve, bids: 0 },
             clock: opening.closes_at.map_or(Clock::Off, Clock::ClosesAt),
