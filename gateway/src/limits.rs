@@ -2,7 +2,11 @@
 
 use std::time::Duration;
 
-pub const HTTP_CONNECTIONS: usize = 16_384;
+use gavel_runtime::process::open_file_limit;
+
+/// Kept for Redis, links and files, so that no number of clients can cut the gateway off from the cluster.
+const OWN_FILES: usize = 256;
+const HTTP_CONNECTIONS: usize = 16_384;
 pub const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 pub const SMALL_BODY_BYTES: usize = 64 << 10;
 pub const BIDDERS_BODY_BYTES: usize = 16 << 20;
@@ -16,6 +20,8 @@ pub const MOST_PAGE_ITEMS: usize = 1_000;
 pub const MESSAGE_BYTES: usize = 32 << 10;
 /// A socket that leaves more than this unread is closed.
 pub const UNSENT_BYTES: usize = 1 << 20;
+/// The kernel would grow this to megabytes, all of it prices that a slow reader no longer wants.
+pub const KERNEL_SEND_BYTES: usize = 64 << 10;
 pub const WATCHES: usize = 1_000;
 pub const SOCKETS_OF_A_BIDDER: usize = 16;
 /// Messages other than forwarded bids. Past this, the socket is not read until its next second.
@@ -25,3 +31,11 @@ pub const PING_AFTER_MS: u64 = 25_000;
 pub const IDLE_MS: u64 = 60_000;
 /// How long a closing socket has to read its close frame.
 pub const CLOSING_MS: u64 = 2_000;
+
+pub fn http_connections() -> usize {
+    HTTP_CONNECTIONS.min(open_file_limit() as usize / 16)
+}
+
+pub fn sockets() -> usize {
+    (open_file_limit() as usize).saturating_sub(http_connections() + OWN_FILES)
+}

@@ -4,6 +4,7 @@ pub struct GatewayMetrics {
     pub bid_ack: Histogram,
     pub fanout: Histogram,
     pub connections: Gauge,
+    pub blocked: Gauge,
     pub unanswered: Gauge,
     pub retries: Counter,
 }
@@ -15,6 +16,7 @@ impl GatewayMetrics {
             fanout: metrics
                 .histogram("fanout_seconds", "From a screen's going stale until it is sent the newest state"),
             connections: metrics.gauge("connections", "Open WebSockets"),
+            blocked: metrics.gauge("connections_blocked", "WebSockets whose client is not reading"),
             unanswered: metrics.gauge("requests_unanswered", "Bids and commands that wait for a shard"),
             retries: metrics.counter("bid_retries", "Bids answered with retry, unseen by any shard"),
         }

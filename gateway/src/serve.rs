@@ -56,7 +56,7 @@ pub async fn serve(flags: Flags, listener: std::net::TcpListener) -> anyhow::Res
     let accepting = tokio::spawn(async move {
         // Tokens cannot be judged before the cluster's time is known.
         first_news.changed().await.ok();
-        gavel_runtime::http::serve(listener, routes, limits::HTTP_CONNECTIONS).await;
+        gavel_runtime::http::serve(listener, routes, limits::http_connections()).await;
     });
 
     let mut epoch = None;

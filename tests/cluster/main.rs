@@ -1,9 +1,12 @@
 //! Black-box tests of real `gavel` and `redis-server` processes, through the public interface and signals.
 
+mod access;
 mod bad_input;
 mod ebay;
 mod faults;
 mod harness;
+mod limits;
+mod links;
 mod monitoring;
 mod power_cut;
 mod up;

@@ -73,7 +73,7 @@ pub async fn list(
     if caller != Caller::Admin {
         caller.require_bidder(&id).map_err(|_| caller.needs("the admin token, or a bidder's token for this sale"))?;
     }
-    let skipped = paging.cursor::<usize>()?.map_or(0, |after| after.saturating_add(1));
+    let skipped = paging.skipped()?;
     let page = gateway.sale(&id, |sale| {
         let documents = sale.books().documents().iter().enumerate().skip(skipped);
         let own = documents.filter(|(_, document)| may_read(&caller, &id, document));

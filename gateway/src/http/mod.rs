@@ -4,6 +4,7 @@ mod bidders;
 mod bids;
 mod catalogue;
 mod cluster;
+mod documents;
 mod error;
 mod extract;
 mod invoices;
@@ -45,6 +46,7 @@ pub fn routes(gateway: Arc<Gateway>, policy: &Policy, readiness: &Readiness) -> 
         .route("/v1/sales/{sale}/lots/{lot}/actions", post(lots::act))
         .route("/v1/sales/{sale}/lots/{lot}/bids", get(bids::list).post(bids::place))
         .route("/v1/sales/{sale}/invoices", get(invoices::list))
+        .route("/v1/sales/{sale}/documents", get(documents::list))
         .route("/v1/invoices/{number}/pdf", get(invoices::pdf));
     let wrong_method = async || ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", "see the Allow header");
     let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));

@@ -25,6 +25,11 @@ impl Paging {
         self.after.as_deref().map(str::parse).transpose().map_err(|_| bad_cursor())
     }
 
+    /// For a list whose cursor is an item's place in it.
+    pub fn skipped(&self) -> Result<usize, ApiError> {
+        Ok(self.cursor::<usize>()?.map_or(0, |after| after.saturating_add(1)))
+    }
+
     pub fn size(&self) -> usize {
         self.limit.unwrap_or(limits::PAGE_ITEMS).clamp(1, limits::MOST_PAGE_ITEMS)
     }

@@ -3,6 +3,7 @@
 use axum::{body::Body, extract::Request, http::StatusCode, response::Response};
 use gavel_proto::SaleId;
 use hyper_util::rt::TokioIo;
+use nix::sys::socket::{setsockopt, sockopt::SndBuf};
 use tokio::net::TcpStream;
 use tokio_tungstenite::{
     WebSocketStream,
@@ -10,17 +11,21 @@ use tokio_tungstenite::{
 };
 
 use super::{ApiError, App, extract::Path};
-use crate::hub::socket_config;
+use crate::{hub::socket_config, limits};
 
 /// A browser cannot see why a handshake failed, so an unknown sale is refused on the socket, by its close code.
 pub async fn upgrade(gateway: App, Path(sale): Path<SaleId>, mut request: Request) -> Result<Response, ApiError> {
     let response = create_response_with_body(&request, Body::empty)
         .map_err(|error| ApiError::invalid(format!("this route takes a WebSocket: {error}")))?;
+    if gateway.hub().sockets() >= limits::sockets() {
+        return Err(ApiError::unavailable("this gateway holds as many sockets as its open-file limit allows"));
+    }
     let is_unknown = gateway.followed(&sale, |_| ()).await.is_err_and(|error| error.status == StatusCode::NOT_FOUND);
     let upgrading = hyper::upgrade::on(&mut request);
     tokio::spawn(async move {
         let Some(parts) = upgrading.await.ok().and_then(|it| it.downcast::<TokioIo<TcpStream>>().ok()) else { return };
         let (stream, early) = (parts.io.into_inner(), parts.read_buf.to_vec());
+        setsockopt(&stream, SndBuf, &limits::KERNEL_SEND_BYTES).ok();
         let stream = WebSocketStream::from_partially_read(stream, early, Role::Server, Some(socket_config())).await;
         gateway.with_hub(|hub| hub.admit(sale, stream, is_unknown));
     });

@@ -81,6 +81,8 @@ pub struct Hub {
     spectators: usize,
     most_spectators: usize,
     patrols: usize,
+    /// Found so far in this second's patrols.
+    blocked: i64,
     patrol_at: Timestamp,
     is_draining: bool,
 }
@@ -113,6 +115,7 @@ impl Hub {
             spectators: 0,
             most_spectators: policy.max_spectators,
             patrols: 0,
+            blocked: 0,
             patrol_at: Timestamp::default(),
             is_draining: false,
         }
@@ -251,6 +254,7 @@ impl Hub {
                 _ => {}
             }
         }
+        self.metrics.blocked.set(std::mem::take(&mut self.blocked));
         self.router.forget_rested_bidders(now);
         self.forget_unused_sales();
         self.close_silent_links();
@@ -260,6 +264,7 @@ impl Hub {
     fn look_after(&mut self, id: SocketId) {
         let (now, socket) = (self.now, &mut self.sockets[id.place as usize]);
         self.rooms.get_mut(&socket.sale).into_iter().for_each(|room| room.used_at = now);
+        self.blocked += i64::from(socket.flow == Flow::Blocked);
         if std::mem::take(&mut socket.chatter) >= limits::CHATTER_IN_A_SECOND {
             socket.wake();
         }

@@ -15,7 +15,7 @@ pub use self::{
     metrics::Metrics,
     process::{Pid, Process},
     sale::{Bidder, Sale, plain_lots},
-    site::Site,
+    site::{SECRETS, Site},
     socket::{Socket, assert_has},
     waiting::{eventually, now_ms, sleep_until},
 };

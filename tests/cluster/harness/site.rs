@@ -16,7 +16,7 @@ use tokio::{
 use super::Process;
 
 pub const ADMIN_TOKEN: &str = "the-admin-token-of-a-test";
-const SECRETS: [(&str, &str); 4] = [
+pub const SECRETS: [(&str, &str); 4] = [
     ("GAVEL_ADMIN_TOKEN", ADMIN_TOKEN),
     ("GAVEL_SITE_TOKEN", "the-site-token-of-a-test"),
     ("GAVEL_TOKEN_SECRET", "the-token-secret-of-a-test"),
