@@ -6,9 +6,15 @@ use tokio::signal::unix::{SignalKind, signal};
 /// Threads for work that is sent away from the loop: files, spreadsheets and name lookups.
 const BLOCKING_THREADS: usize = 8;
 
-/// Runs `main` on this thread, as the process's only event loop.
+/// Runs `main` on this thread, as the process's only event loop. A panic on any thread ends the process.
 pub fn run_loop<T>(main: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     raise_open_file_limit()?;
+    // A broken invariant must not leave a half-dead process that still holds its lease.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::abort();
+    }));
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(BLOCKING_THREADS).build()?;
     let outcome = runtime.block_on(main);
