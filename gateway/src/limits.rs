@@ -14,6 +14,8 @@ pub const BIDDERS_IN_A_REQUEST: usize = 20_000;
 pub const CATALOGUE_BODY_BYTES: usize = 64 << 20;
 /// Imports and exports beyond this many wait for their turn.
 pub const HEAVY_REQUESTS: usize = 2;
+/// A large request goes to its sale's owner in slices of about this size, so that bids pass between them.
+pub const SLICE_BYTES: usize = 64 << 10;
 pub const PAGE_ITEMS: usize = 200;
 pub const MOST_PAGE_ITEMS: usize = 1_000;
 
@@ -26,6 +28,9 @@ pub const WATCHES: usize = 1_000;
 pub const SOCKETS_OF_A_BIDDER: usize = 16;
 /// Messages other than forwarded bids. Past this, the socket is not read until its next second.
 pub const CHATTER_IN_A_SECOND: usize = 2_000;
+pub const CHATTER_BYTES_IN_A_SECOND: usize = 128 << 10;
+/// No bid needs more, so padding counts as chatter.
+pub const BID_BYTES: usize = 512;
 pub const HELLO_MS: u64 = 10_000;
 pub const PING_AFTER_MS: u64 = 25_000;
 pub const IDLE_MS: u64 = 60_000;

@@ -85,11 +85,17 @@ pub struct Tier {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(try_from = "TaxAsGiven")]
 pub struct Tax {
     pub scheme: TaxScheme,
-    #[serde(default)]
     pub percent: Percent,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TaxAsGiven {
+    scheme: TaxScheme,
+    percent: Option<Percent>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -156,6 +162,15 @@ impl Terms {
             currency format countdown_ms between_lots_ms starts_at first_closes_at stagger_ms increments self_outbid
             premium tax invoicing commission_percent rehearsal
         )
+    }
+}
+
+impl TryFrom<TaxAsGiven> for Tax {
+    type Error = &'static str;
+
+    fn try_from(TaxAsGiven { scheme, percent }: TaxAsGiven) -> Result<Self, Self::Error> {
+        let percent = percent.or((scheme == TaxScheme::None).then(Percent::default));
+        Ok(Self { scheme, percent: percent.ok_or("this scheme needs a percent, as \"20\"")? })
     }
 }
 

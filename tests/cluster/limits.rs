@@ -3,7 +3,10 @@
 use futures_util::{SinkExt, StreamExt, future::join_all};
 use reqwest::Method;
 use serde_json::{Value, json};
-use tokio::net::TcpSocket;
+use tokio::{
+    io::AsyncWriteExt,
+    net::{TcpSocket, TcpStream},
+};
 use tokio_tungstenite::{client_async, tungstenite::Message};
 
 use crate::harness::{Bidder, Cluster, Plan, Reply, Role, Sale, Socket, eventually, plain_lots};
@@ -127,4 +130,33 @@ async fn a_client_that_does_not_read_holds_nobody_up_and_later_gets_the_newest_s
         prices.extend(message["price"].as_u64());
     }
     assert_eq!(prices, [199]);
+}
+
+#[tokio::test]
+async fn an_endless_message_of_empty_frames_is_read_only_up_to_its_allowance() {
+    let (_cluster, sale, [bidder, _]) = open_sale(&[], 1).await;
+    let mut socket = sale.join(Some(&bidder)).await;
+    let url = format!("ws://{}{}", sale.api.address, sale.path("/ws"));
+    let mut endless = client_async(url, TcpStream::connect(sale.api.address).await.unwrap()).await.unwrap().0;
+    let frames = [&[0x01, 0x80, 0, 0, 0, 0][..], &[0x00, 0x80, 0, 0, 0, 0].repeat(5_000_000)].concat();
+
+    // The gateway ends the socket for its missing hello, long before 30 MB could pass at the allowed rate.
+    let (sent, ack) = tokio::join!(endless.get_mut().write_all(&frames), socket.bid("k", "1", 100));
+    assert!(sent.is_err());
+    assert_eq!(ack["result"], "accepted");
+    assert!(socket.seen(json!({"type": "close"})).is_empty());
+}
+
+#[tokio::test]
+async fn a_long_list_of_bidders_is_refused_whole_or_registered_with_the_paddles_asked_for() {
+    let (_cluster, sale, [known, _]) = open_sale(&[], 1).await;
+    let list = |last_paddle: u64| {
+        let crowd = (0..3_000).map(|n| json!({"id": n.to_string(), "name": "B", "address": "1 High Street"}));
+        crowd.chain([json!({"id": "last", "name": "L", "paddle": last_paddle})]).collect::<Value>()
+    };
+    let refused = sale.api.try_send(Method::POST, &sale.path("/bidders"), &list(known.paddle)).await.unwrap();
+    assert_eq!((refused.status, sale.api.list(&sale.path("/bidders")).await.len()), (409, 2));
+
+    let registered = sale.register(list(103)).await;
+    assert_eq!([0, 2_999, 3_000].map(|place| registered[place].paddle), [104, 3_103, 103]);
 }

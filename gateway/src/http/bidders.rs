@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::{
     Json,
-    body::Body,
+    body::{Body, HttpBody},
     response::{IntoResponse, Response},
 };
 use gavel_proto::{
@@ -20,8 +20,13 @@ use super::{
     ApiError, App,
     extract::{self, Path, Query},
     page::{Page, Paging},
+    slices::slices,
 };
-use crate::{auth::Caller, gateway::Reach, limits};
+use crate::{
+    auth::Caller,
+    gateway::{Gateway, Reach},
+    limits,
+};
 
 #[derive(Serialize)]
 struct Registered {
@@ -56,12 +61,17 @@ pub async fn register(
     if !matches!(caller, Caller::Admin | Caller::Site) {
         return Err(caller.needs("the admin token or the site token"));
     }
+    let is_small = body.size_hint().upper().is_some_and(|bytes| bytes <= limits::SLICE_BYTES as u64);
+    let _turn = if is_small { None } else { Some(gateway.heavy_turn().await?) };
     let bytes = extract::bytes(body, limits::BIDDERS_BODY_BYTES).await?;
     let bidders = gateway.aside(move || read_bidders(&bytes)).await?;
     let ids: Vec<BidderId> = bidders.iter().map(|bidder| bidder.id.clone()).collect();
-    gateway
-        .command(&sale, SaleCommand::Register { bidders, by_site: caller == Caller::Site }, Reach::EveryGateway)
-        .await?;
+    let by_site = caller == Caller::Site;
+    if is_small {
+        gateway.command(&sale, SaleCommand::Register { bidders, by_site }, Reach::EveryGateway).await?;
+    } else {
+        register_in_slices(&gateway, &sale, bidders, by_site).await?;
+    }
 
     let paddles =
         gateway.followed(&sale, |sale| ids.iter().map(|id| Some(sale.register().get(id.key())?.paddle)).collect());
@@ -109,6 +119,26 @@ pub async fn me(gateway: App, caller: Caller, Path(id): Path<SaleId>) -> Result<
         bid_limit: bidder.bid_limit,
         lots: lots.collect(),
     }))
+}
+
+/// The whole list is checked first, so a fault in it changes nothing. If the sale changes meanwhile and a later slice
+/// is refused, the earlier ones stand, and the mended list can be sent again.
+async fn register_in_slices(
+    gateway: &Gateway,
+    sale: &SaleId,
+    mut bidders: Vec<BidderPatch>,
+    by_site: bool,
+) -> Result<(), ApiError> {
+    let register = gateway.sale(sale, |sale| sale.register().clone()).await?;
+    let checked = gateway.aside(move || {
+        // Those who ask for a paddle go first, or an earlier slice might give it away.
+        bidders.sort_by_key(|bidder| bidder.paddle.is_none());
+        register.plan(bidders.clone(), by_site).map(|_| bidders)
+    });
+    for slice in slices(&checked.await?) {
+        gateway.send_command(sale, SaleCommand::Register { bidders: slice.to_vec(), by_site }).await?;
+    }
+    gateway.command(sale, SaleCommand::Register { bidders: Vec::new(), by_site }, Reach::EveryGateway).await
 }
 
 fn read_bidders(bytes: &[u8]) -> Result<Vec<BidderPatch>, ApiError> {

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     ApiError, App,
     extract::{self, Path, Query},
+    slices::slices,
 };
 use crate::{
     auth::Caller,
@@ -23,7 +24,6 @@ use crate::{
     limits,
 };
 
-const SLICE_BYTES: usize = 64 << 10;
 /// How often an import is planned again when another change to the sale overtakes it.
 const TRIES: u64 = 20;
 const FAULTS_IN_THE_MESSAGE: usize = 50;
@@ -81,18 +81,9 @@ async fn carry_out(
     order: Option<Vec<LotNumber>>,
 ) -> Result<(), ApiError> {
     let (import, mut offset) = (rand::random(), 0);
-    while offset < entries.len() {
-        let mut bytes = 0;
-        let fits = |entry: &&Arc<Entry>| {
-            let had_room = bytes < SLICE_BYTES;
-            let texts = entry.description.iter().chain([&entry.title]).chain(&entry.images);
-            bytes += 100 + texts.map(String::len).sum::<usize>();
-            had_room
-        };
-        let slice: Vec<Arc<Entry>> = entries[offset..].iter().take_while(fits).cloned().collect();
-        let sent = slice.len();
-        gateway.send_command(id, SaleCommand::Stage { import, offset, entries: slice }).await?;
-        offset += sent;
+    for slice in slices(&entries) {
+        gateway.send_command(id, SaleCommand::Stage { import, offset, entries: slice.to_vec() }).await?;
+        offset += slice.len();
     }
     gateway.command(id, SaleCommand::Adopt { import, revision, entries: offset, order }, Reach::EveryGateway).await
 }

@@ -98,7 +98,20 @@ pub async fn bytes(body: Body, most_bytes: usize) -> Result<Bytes, ApiError> {
 }
 
 pub async fn json<T: DeserializeOwned>(body: Body) -> Result<T, ApiError> {
-    Ok(read_json(&bytes(body, limits::SMALL_BODY_BYTES).await?)?)
+    let bytes = bytes(body, limits::SMALL_BODY_BYTES).await?;
+    // serde would take an array for the fields in their order.
+    if bytes.trim_ascii_start().starts_with(b"[") {
+        return Err(ApiError::invalid("send a JSON object, not an array"));
+    }
+    Ok(read_json(&bytes)?)
+}
+
+/// For a route that takes no body.
+pub async fn nothing(body: Body) -> Result<(), ApiError> {
+    match bytes(body, limits::SMALL_BODY_BYTES).await?.trim_ascii() {
+        b"" | b"{}" | b"null" => Ok(()),
+        _ => Err(ApiError::invalid("this route takes no body")),
+    }
 }
 
 /// An action's `id`, its `if_seq`, and the action itself.

@@ -12,6 +12,7 @@ mod lots;
 mod page;
 mod pages;
 mod sales;
+mod slices;
 mod upgrade;
 
 use std::sync::Arc;

@@ -85,8 +85,14 @@ pub async fn set_terms(
     reply(&gateway, id, &caller).await
 }
 
-pub async fn open(gateway: App, caller: Caller, Path(id): Path<SaleId>) -> Result<Json<SaleReply>, ApiError> {
+pub async fn open(
+    gateway: App,
+    caller: Caller,
+    Path(id): Path<SaleId>,
+    body: Body,
+) -> Result<Json<SaleReply>, ApiError> {
     caller.require_admin()?;
+    extract::nothing(body).await?;
     gateway.command(&id, SaleCommand::Open, Reach::EveryGateway).await?;
     reply(&gateway, id, &caller).await
 }

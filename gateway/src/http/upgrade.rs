@@ -11,7 +11,10 @@ use tokio_tungstenite::{
 };
 
 use super::{ApiError, App, extract::Path};
-use crate::{hub::socket_config, limits};
+use crate::{
+    hub::{Rationed, socket_config},
+    limits,
+};
 
 /// A browser cannot see why a handshake failed, so an unknown sale is refused on the socket, by its close code.
 pub async fn upgrade(gateway: App, Path(sale): Path<SaleId>, mut request: Request) -> Result<Response, ApiError> {
@@ -26,7 +29,9 @@ pub async fn upgrade(gateway: App, Path(sale): Path<SaleId>, mut request: Reques
         let Some(parts) = upgrading.await.ok().and_then(|it| it.downcast::<TokioIo<TcpStream>>().ok()) else { return };
         let (stream, early) = (parts.io.into_inner(), parts.read_buf.to_vec());
         setsockopt(&stream, SndBuf, &limits::KERNEL_SEND_BYTES).ok();
-        let stream = WebSocketStream::from_partially_read(stream, early, Role::Server, Some(socket_config())).await;
+        let stream =
+            WebSocketStream::from_partially_read(Rationed::new(stream), early, Role::Server, Some(socket_config()))
+                .await;
         gateway.with_hub(|hub| hub.admit(sale, stream, is_unknown));
     });
     Ok(response)

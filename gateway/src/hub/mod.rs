@@ -1,5 +1,6 @@
 //! The gateway's loop: all its sockets, links and followed sales, served by one task in short turns.
 
+mod rationed;
 mod rooms;
 mod screens;
 mod session;
@@ -23,16 +24,17 @@ use tokio::{
 };
 use tokio_tungstenite::tungstenite::Message;
 
+pub use self::{
+    rationed::Rationed,
+    shards::LinkEvent,
+    socket::{Bell, config as socket_config},
+};
 use self::{
     rooms::Rooms,
     screens::{Screens, Stale},
     session::close,
     shards::ShardLink,
     socket::{Flow, Socket, SocketId, Stream, Visitor},
-};
-pub use self::{
-    shards::LinkEvent,
-    socket::{Bell, config as socket_config},
 };
 use crate::{
     Policy,
@@ -265,9 +267,7 @@ impl Hub {
         let (now, socket) = (self.now, &mut self.sockets[id.place as usize]);
         self.rooms.get_mut(&socket.sale).into_iter().for_each(|room| room.used_at = now);
         self.blocked += i64::from(socket.flow == Flow::Blocked);
-        if std::mem::take(&mut socket.chatter) >= limits::CHATTER_IN_A_SECOND {
-            socket.wake();
-        }
+        socket.renew_allowance();
         match (socket.flow, socket.visitor, now.ms_since(socket.heard_at)) {
             (Flow::Closing { since }, ..) if now.ms_since(since) < limits::CLOSING_MS => {}
             (Flow::Closing { .. } | Flow::Broken, ..) => self.remove(id),

@@ -159,7 +159,7 @@ impl Hub {
                     Some((Command::Bid(key, bid), verdict)) => {
                         self.say(id, &ToClient::Ack(Ack::new(&bid.id, &key.lot, *verdict)))
                     }
-                    _ => self.socket(id).chatter -= 1,
+                    _ => self.socket(id).refund(text),
                 }
             }
             (Err(Invalid(message)), _) => self.complain(id, "bad_message", &message),

@@ -8,7 +8,7 @@ use std::{
 
 use futures_util::{SinkExt, StreamExt};
 use gavel_proto::{BidderKey, LotNumber, SaleId, Timestamp, codec::to_json, lot::Standing, socket::ToClient};
-use tokio::{net::TcpStream, sync::Notify};
+use tokio::sync::Notify;
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
@@ -17,10 +17,12 @@ use tokio_tungstenite::{
     },
 };
 
-use super::screens::WatchId;
+use super::{rationed::Rationed, screens::WatchId};
 use crate::limits;
 
-pub type Stream = WebSocketStream<TcpStream>;
+const FRAME_HEADER_BYTES: usize = 8;
+
+pub type Stream = WebSocketStream<Rationed>;
 
 /// A place in the hub's table, with a serial that tells its holder from earlier ones.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -153,6 +155,19 @@ impl Socket {
     /// Puts the socket on the hub's list.
     pub fn wake(&self) {
         self.waker.wake_by_ref();
+    }
+
+    /// A forwarded bid is not chatter: the bidder's own limits bound those.
+    pub fn refund(&mut self, bid: &str) {
+        self.chatter -= 1;
+        self.stream.get_mut().bytes_left += bid.len().min(limits::BID_BYTES) + FRAME_HEADER_BYTES;
+    }
+
+    pub fn renew_allowance(&mut self) {
+        let bytes_left = std::mem::replace(&mut self.stream.get_mut().bytes_left, limits::CHATTER_BYTES_IN_A_SECOND);
+        if std::mem::take(&mut self.chatter) >= limits::CHATTER_IN_A_SECOND || bytes_left == 0 {
+            self.wake();
+        }
     }
 
     pub fn read(&mut self) -> Poll<Option<Result<Message, Error>>> {

@@ -34,7 +34,7 @@ impl Register {
     }
 
     /// The bidders that the patches add or change. One fault refuses them all.
-    pub(super) fn plan(&self, patches: Vec<BidderPatch>, by_site: bool) -> Result<Vec<Arc<Bidder>>, Refusal> {
+    pub fn plan(&self, patches: Vec<BidderPatch>, by_site: bool) -> Result<Vec<Arc<Bidder>>, Refusal> {
         let asked_for: HashSet<Paddle> = patches.iter().filter_map(|patch| patch.paddle).collect();
         let mut free = (FIRST_PADDLE + self.given_in_turn..)
             .map(Paddle)
