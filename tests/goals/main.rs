@@ -1,0 +1,24 @@
+//! Measures what tests must not assert: how long recovery takes. Run `cargo bench --bench goals [-- NAME]`.
+
+#[allow(dead_code, unused_imports, reason = "the harness serves the tests too")]
+#[path = "../cluster/harness/mod.rs"]
+mod harness;
+
+mod recovery;
+mod traffic;
+
+fn main() -> anyhow::Result<()> {
+    gavel_runtime::process::run_loop(measure())
+}
+
+async fn measure() -> anyhow::Result<()> {
+    let names: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let is_chosen = |name: &str| names.is_empty() || names.iter().any(|chosen| chosen == name);
+    if is_chosen("failover") {
+        recovery::failover().await;
+    }
+    if is_chosen("reconnect") {
+        recovery::reconnect().await;
+    }
+    Ok(())
+}
