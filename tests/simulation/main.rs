@@ -1,0 +1,54 @@
+//! A whole cluster in one thread, on a clock that jumps, with faults drawn from a seed. See docs/simulation.md.
+
+mod audit;
+mod balance;
+mod clients;
+mod faults;
+mod gateways;
+mod model;
+mod redis;
+mod shards;
+mod tally;
+mod workers;
+mod world;
+
+use std::{env, panic, thread};
+
+use crate::{tally::Tally, world::World};
+
+const QUICK_BATCH: u64 = 100;
+
+#[test]
+fn the_promises_hold_through_every_fault_at_every_step() {
+    if let Some(seed) = setting("SIMULATION_SEED") {
+        return println!("{}", World::new(seed, true).run().tally);
+    }
+    let seeds = setting("SIMULATION_SEEDS").unwrap_or(QUICK_BATCH);
+    let threads = thread::available_parallelism().unwrap().get();
+    let play = |seed| panic::catch_unwind(|| World::new(seed, false).run().tally).map_err(|_| seed);
+    let runs: Vec<Result<Tally, u64>> = thread::scope(|scope| {
+        let share = |first| scope.spawn(move || (first..seeds).step_by(threads).map(play).collect::<Vec<_>>());
+        let shares: Vec<_> = (0..threads as u64).map(share).collect();
+        shares.into_iter().flat_map(|share| share.join().unwrap()).collect()
+    });
+
+    let failed: Vec<&u64> = runs.iter().filter_map(|run| run.as_ref().err()).collect();
+    assert!(failed.is_empty(), "{} of {seeds} seeds failed; replay one with SIMULATION_SEED: {failed:?}", failed.len());
+    let tally = runs.iter().flatten().fold(Tally::default(), Tally::plus);
+    println!("{seeds} seeds\n\n{tally}");
+    assert_eq!(tally.gaps(), Vec::<String>::new(), "the batch never tried these");
+}
+
+#[test]
+fn one_seed_replays_one_run() {
+    let trace = |seed| {
+        let world = World::new(seed, false).run();
+        (world.now, world.tally, world.redis.logs)
+    };
+    assert!(trace(1) == trace(1));
+    assert!(trace(1) != trace(2));
+}
+
+fn setting(name: &str) -> Option<u64> {
+    env::var(name).ok().map(|text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
+}
