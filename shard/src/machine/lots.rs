@@ -84,6 +84,10 @@ impl Estate {
                     self.admit(Ledger::empty(LogName::Lot(key.clone())), false, desk);
                     let (_, record) = Lot::list(Listing { rules: rules.clone(), opening }, desk.now);
                     self.handler(&key, desk).into_iter().for_each(|mut handler| handler.begin(&record));
+                    // An outage can hold the order in the inbox until the lot's time is up.
+                    if opening.closes_at.is_some_and(|closes_at| closes_at <= desk.now) {
+                        self.undergo(&key, &LotEvent::Outage { ms: 0 }, desk);
+                    }
                 }
             }
             Order::Call(lot) => self.undergo(&LotKey { sale: sale.clone(), lot }, &LotEvent::Called, desk),
