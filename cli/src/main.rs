@@ -9,6 +9,7 @@ macro_rules! say {
 }
 
 mod client;
+mod data;
 mod demo;
 mod gateways;
 mod handover;
@@ -53,6 +54,12 @@ enum Command {
     Worker(gavel_worker::Flags),
     /// Show a cluster's processes, and fail unless it can take bids
     Status(client::Flags),
+    /// Write every sale and file to one file, even during a sale
+    Backup(data::backup::Flags),
+    /// Fill an empty Redis or data folder from a backup
+    Restore(data::restore::Flags),
+    /// Move an ended sale from Redis to a file, from which it can still be read
+    Archive(data::archive::Flags),
     /// Print a script that completes Gavel's commands in a shell
     Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
@@ -80,6 +87,9 @@ fn run() -> anyhow::Result<()> {
         Command::Shard(flags) => gavel_shard::run(flags),
         Command::Worker(flags) => gavel_worker::run(flags),
         Command::Status(flags) => run_loop(client::status::show(flags)),
+        Command::Backup(flags) => run_loop(data::backup::run(flags)),
+        Command::Restore(flags) => run_loop(data::restore::run(flags)),
+        Command::Archive(flags) => run_loop(data::archive::run(flags)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Gavel::command(), "gavel", &mut script);

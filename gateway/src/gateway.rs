@@ -6,13 +6,19 @@ use std::{
 };
 
 use gavel_proto::{
-    Refusal, RefusalKind, SaleId, Timestamp,
+    LotKey, Refusal, RefusalKind, SaleId, Timestamp,
     link::{Command, Reply},
     roster::{Partition, Role},
     sale::SaleCommand,
 };
 use gavel_rules::sale::Sale;
-use gavel_store::{LogName, Store, files::Files, ledger::Ledger, members::News};
+use gavel_store::{
+    LogName, Store,
+    archive::Logs,
+    files::Files,
+    ledger::{Ledger, SaleLedger},
+    members::News,
+};
 use tokio::{
     sync::{Semaphore, oneshot, watch},
     time::timeout,
@@ -124,8 +130,19 @@ impl Gateway {
     }
 
     pub async fn ask(&self, partition: Partition, command: Command) -> Result<Reply, ApiError> {
+        match &command {
+            Command::Sale(_, command) if **command == SaleCommand::Seal => {}
+            Command::Sale(sale, _) | Command::Lot(LotKey { sale, .. }, _) | Command::Bid(LotKey { sale, .. }, _) => {
+                self.hub().require_unsealed(sale)?
+            }
+        }
         let receiver = self.with_hub(|hub| hub.submit(partition, command));
         answer(receiver.ok_or_else(|| ApiError::unavailable("too many requests are unanswered"))?).await
+    }
+
+    /// The one way to read a log's blocks, whether its sale is archived or not.
+    pub fn logs(&self) -> Logs {
+        Logs::new(self.store.clone(), self.files.clone())
     }
 
     /// Runs work that is too long for the loop on another thread.
@@ -169,7 +186,7 @@ impl Gateway {
         let alone = patiently(self.loading.lock()).await?;
         if !self.hub().is_following(id) {
             let mut ledger = Ledger::empty(LogName::Sale(id.clone()));
-            self.store.catch_up(&mut ledger).await?;
+            self.logs().catch_up(&mut ledger).await?;
             if let Ledger::Sale(id, ledger) = ledger {
                 self.hub().start_following(id, *ledger);
             }
@@ -179,7 +196,26 @@ impl Gateway {
             let mut hub = self.hub();
             hub.ledger(id).is_some() || !hub.is_following(id)
         })
-        .await
+        .await?;
+        self.read_to_the_seal(id).await
+    }
+
+    /// The follower reads only Redis, so it misses the end of a log that was archived just after it was loaded.
+    async fn read_to_the_seal(&self, id: &SaleId) -> Result<(), ApiError> {
+        let unsealed = |ledger: &&SaleLedger| ledger.sale.as_ref().is_some_and(|sale| !sale.is_sealed());
+        let Some(mut place) = self.hub().ledger(id).filter(unsealed).map(|it| it.cursor.blocks) else { return Ok(()) };
+        let (mut logs, log) = (self.logs(), LogName::Sale(id.clone()));
+        while self.store.archive_of(id).await?.is_some() {
+            let blocks = logs.blocks(&log, place).await?;
+            if blocks.is_empty() {
+                break;
+            }
+            for block in blocks {
+                self.with_hub(|hub| hub.absorb(id, place, &block));
+                place += 1;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -49,4 +49,6 @@ pub enum SaleCommand {
     },
     Open,
     Act(SaleInstruction),
+    /// Ends all change to a sale that has ended and owes nothing, so that it can be archived.
+    Seal,
 }

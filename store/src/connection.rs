@@ -139,8 +139,9 @@ async fn check(connection: &mut MultiplexedConnection) -> Result<(), StoreError>
     for (name, ..) in REQUIRED_SETTINGS {
         asking.cmd("CONFIG").arg("GET").arg(name);
     }
-    let version: Option<u32> =
-        Cmd::hget(keys::FORMAT, "version").query_async(connection).await.map_err(refused_or_away)?;
+    let format = Cmd::hmget(keys::FORMAT, &["version", keys::RESTORING]);
+    let (version, restoring): (Option<u32>, Option<u8>) =
+        format.query_async(connection).await.map_err(refused_or_away)?;
     let settings: Vec<HashMap<String, String>> = asking.query_async(connection).await.map_err(|error| {
         if error.is_io_error() {
             return error.into();
@@ -158,6 +159,9 @@ async fn check(connection: &mut MultiplexedConnection) -> Result<(), StoreError>
         Some(version) if version > FORMAT_VERSION.into() => Err(StoreError::Unusable(format!(
             "the data has format version {version}, and this Gavel reads up to {FORMAT_VERSION}; upgrade Gavel"
         ))),
+        _ if restoring.is_some() => Err(StoreError::Unusable(
+            "a restore into this Redis has not finished; if it was cut short, empty the Redis and restore again".into(),
+        )),
         _ => Ok(()),
     }
 }

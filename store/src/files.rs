@@ -7,13 +7,16 @@ use std::{
 };
 
 use gavel_proto::FileHash;
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
 
 #[derive(Debug, Clone)]
 pub struct Files {
     folder: PathBuf,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum FileKind {
     Document,
     Photograph,
@@ -23,11 +26,17 @@ pub enum FileKind {
 impl Files {
     pub fn open(folder: &Path) -> io::Result<Self> {
         let files = Self { folder: std::path::absolute(folder)? };
-        for kind in [FileKind::Document, FileKind::Photograph, FileKind::Archive] {
+        for kind in FileKind::ALL {
             fs::create_dir_all(files.folder.join(kind.place().0))?;
         }
         File::open(&files.folder)?.sync_all()?;
         Ok(files)
+    }
+
+    /// Makes nothing, so that a mistaken path is not taken for a house with no files.
+    pub fn existing(folder: &Path) -> io::Result<Self> {
+        FileKind::ALL.iter().try_for_each(|kind| fs::read_dir(folder.join(kind.place().0)).map(drop))?;
+        Ok(Self { folder: std::path::absolute(folder)? })
     }
 
     pub fn folder(&self) -> &Path {
@@ -35,8 +44,31 @@ impl Files {
     }
 
     pub fn path(&self, kind: FileKind, hash: &FileHash) -> PathBuf {
-        let (folder, extension) = kind.place();
-        self.folder.join(folder).join(format!("{hash}.{extension}"))
+        self.folder.join(kind.name(hash))
+    }
+
+    /// Every whole file.
+    pub fn list(&self) -> io::Result<Vec<(FileKind, FileHash)>> {
+        let mut all = Vec::new();
+        for kind in FileKind::ALL {
+            for entry in fs::read_dir(self.folder.join(kind.place().0))? {
+                let path = entry?.path();
+                let hash: Option<FileHash> = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+                all.extend(hash.filter(|hash| self.path(kind, hash) == path).map(|hash| (kind, hash)));
+            }
+        }
+        Ok(all)
+    }
+
+    /// For contents that are too large to hold in memory.
+    pub(crate) fn begin(&self, kind: FileKind) -> io::Result<NamedTempFile> {
+        NamedTempFile::new_in(self.folder.join(kind.place().0))
+    }
+
+    pub(crate) fn finish(&self, kind: FileKind, file: NamedTempFile) -> io::Result<FileHash> {
+        let hash = blake3::Hasher::new().update_reader(file.reopen()?)?.finalize();
+        let hash: FileHash = hash.to_hex().parse().map_err(io::Error::other)?;
+        put_in_place(file, &self.path(kind, &hash)).map(|()| hash)
     }
 
     /// The file is whole and on disk when this returns, so its hash may be saved.
@@ -55,6 +87,14 @@ impl Files {
 }
 
 impl FileKind {
+    const ALL: [Self; 3] = [Self::Document, Self::Photograph, Self::Archive];
+
+    /// Within the files folder.
+    pub(crate) fn name(self, hash: &FileHash) -> String {
+        let (folder, extension) = self.place();
+        format!("{folder}/{hash}.{extension}")
+    }
+
     fn place(self) -> (&'static str, &'static str) {
         match self {
             Self::Document => ("documents", "pdf"),
@@ -66,11 +106,21 @@ impl FileKind {
 
 /// A crash leaves the old file or the new one, never a part. Only its owner can read it.
 pub fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let path = std::path::absolute(path)?;
-    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    let mut file = begin_beside(path)?;
     file.write_all(contents)?;
+    put_in_place(file, path)
+}
+
+pub(crate) fn begin_beside(path: &Path) -> io::Result<NamedTempFile> {
+    NamedTempFile::new_in(folder_of(path)?)
+}
+
+pub(crate) fn put_in_place(file: NamedTempFile, path: &Path) -> io::Result<()> {
     file.as_file().sync_all()?;
-    file.persist(&path)?;
-    File::open(folder)?.sync_all()
+    file.persist(path)?;
+    File::open(folder_of(path)?)?.sync_all()
+}
+
+fn folder_of(path: &Path) -> io::Result<PathBuf> {
+    Ok(std::path::absolute(path)?.parent().ok_or(io::ErrorKind::InvalidInput)?.into())
 }

@@ -8,7 +8,9 @@ use redis::Cmd;
 
 use crate::{
     LogName, Store, StoreError,
+    archive::Logs,
     block::{Cursor, Damage},
+    bundle::BundleError,
     keys,
 };
 
@@ -55,15 +57,15 @@ impl Page {
     }
 }
 
-impl Store {
+impl Logs {
     /// Whole blocks, from block `from` (counted from 0).
-    pub async fn history(&self, lot: &LotKey, from: usize) -> Result<Result<Page, Damage>, StoreError> {
-        let (log, first) = (LogName::Lot(lot.clone()).key(), from.saturating_sub(1));
-        let blocks: Vec<Vec<u8>> =
-            self.query(redis::cmd("LRANGE").arg(log).arg(first).arg(first + RECORDS_IN_A_PAGE)).await?;
+    pub async fn history(&mut self, lot: &LotKey, from: usize) -> Result<Result<Page, Damage>, BundleError> {
+        let blocks = self.range(&LogName::Lot(lot.clone()), from.saturating_sub(1), RECORDS_IN_A_PAGE + 1).await?;
         Ok(Page::read(from, &blocks, blocks.len() <= RECORDS_IN_A_PAGE))
     }
+}
 
+impl Store {
     pub async fn struck_attempts(&self, lot: &LotKey) -> Result<BTreeMap<u64, Struck>, StoreError> {
         let stored: BTreeMap<u64, bool> = self.query(&Cmd::hgetall(keys::struck_attempts(lot))).await?;
         Ok(stored

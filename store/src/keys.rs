@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use gavel_proto::{Invalid, LotKey, Paddle, SaleId, roster::Partition};
+use serde::{Deserialize, Serialize};
 
 pub const COUNTERS: &str = "gavel:counters";
 pub const FORMAT: &str = "gavel:format";
@@ -13,9 +14,19 @@ pub const SALE_SUMMARIES: &str = "gavel:sale-summaries";
 pub const ARCHIVES: &str = "gavel:archives";
 /// The sale of each document number.
 pub const DOCUMENTS: &str = "gavel:documents";
+/// The number and date of each document's job.
+pub const NUMBERS: &str = "gavel:numbers";
+pub const SERIALS: &str = "gavel:serials";
+pub const INBOXES: &str = "gavel:inboxes";
+pub const VACATED: &str = "gavel:vacated";
+/// What the key of every log begins with.
+pub const LOGS: &str = "gavel:log:";
+/// The field of `FORMAT` that stands from the first write of a restore to its last.
+pub const RESTORING: &str = "restoring";
 pub const UNDELIVERED: &str = "gavel:undelivered";
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub enum LogName {
     Sale(SaleId),
     Lot(LotKey),
@@ -30,7 +41,7 @@ impl LogName {
 
     pub(crate) fn key(&self) -> String {
         match self {
-            Self::Sale(sale) => ["gavel:log:", sale.as_str()].concat(),
+            Self::Sale(sale) => [LOGS, sale.as_str()].concat(),
             Self::Lot(key) => lot_log(key),
         }
     }
@@ -56,8 +67,26 @@ impl FromStr for LogName {
     }
 }
 
+impl From<LogName> for String {
+    fn from(log: LogName) -> Self {
+        log.to_string()
+    }
+}
+
+impl TryFrom<String> for LogName {
+    type Error = Invalid;
+
+    fn try_from(text: String) -> Result<Self, Invalid> {
+        text.parse()
+    }
+}
+
+pub fn inbox(partition: Partition) -> String {
+    format!("gavel:inbox:{}", partition.0)
+}
+
 pub fn lot_log(LotKey { sale, lot }: &LotKey) -> String {
-    ["gavel:log:", sale.as_str(), "/", lot.as_str()].concat()
+    [LOGS, sale.as_str(), "/", lot.as_str()].concat()
 }
 
 pub fn lot_summaries(sale: &SaleId) -> String {

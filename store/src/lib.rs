@@ -1,12 +1,16 @@
 //! Every Redis key, Lua script and stored format.
 
+pub mod archive;
+pub mod backup;
 pub mod block;
+pub mod bundle;
 pub mod commit;
 pub mod files;
 pub mod history;
 pub mod jobs;
 pub mod ledger;
 pub mod members;
+pub mod restore;
 pub mod summary;
 
 mod connection;

@@ -6,11 +6,8 @@ use gavel_proto::{FileHash, SaleId, roster::Partition};
 use redis::Cmd;
 use tokio::time::Instant;
 
-use crate::{LogName, Store, StoreError, keys, ledger::Ledger, summary::parsed};
+use crate::{LogName, Store, StoreError, bundle::blocks_in_a_part, keys, ledger::Ledger, summary::parsed};
 
-const LOT_BLOCKS_IN_A_READ: usize = 2_000;
-/// A sale's blocks hold catalogue text, so they are far larger.
-const SALE_BLOCKS_IN_A_READ: usize = 16;
 const LOGS_IN_A_PIPELINE: usize = 200;
 const FIRST_BLOCKS: usize = 16;
 const SLICE: Duration = Duration::from_millis(1);
@@ -18,8 +15,7 @@ const SLICE: Duration = Duration::from_millis(1);
 impl Store {
     /// The next slice of a log, from block `from` (counted from 0). Empty at the end.
     pub async fn blocks(&self, log: &LogName, from: usize) -> Result<Vec<Vec<u8>>, StoreError> {
-        let count = if matches!(log, LogName::Lot(_)) { LOT_BLOCKS_IN_A_READ } else { SALE_BLOCKS_IN_A_READ };
-        self.query(&range(log, from, count)).await
+        self.query(&range(log, from, blocks_in_a_part(log))).await
     }
 
     /// Reads a log to its end. After a failure, it goes on from where it stopped.
@@ -76,11 +72,11 @@ impl Store {
     }
 }
 
-fn range(log: &LogName, from: usize, count: usize) -> Cmd {
+pub(crate) fn range(log: &LogName, from: usize, count: usize) -> Cmd {
     Cmd::lrange(log.key(), from as isize, (from + count - 1) as isize)
 }
 
-async fn absorb(ledger: &mut Ledger, blocks: Vec<Vec<u8>>) {
+pub(crate) async fn absorb(ledger: &mut Ledger, blocks: Vec<Vec<u8>>) {
     let mut began = Instant::now();
     for block in blocks {
         ledger.absorb(&block);

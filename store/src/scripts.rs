@@ -20,6 +20,9 @@ script!(COMMIT, "lua/commit.lua");
 script!(TAKE, "lua/take.lua");
 script!(FINISH, "lua/finish.lua");
 script!(NUMBER, "lua/number.lua");
+script!(ARCHIVE, "lua/archive.lua", "allow-oom");
+script!(CUT, "lua/cut.lua", "no-writes");
+script!(CLAIM, "lua/claim.lua");
 
 pub struct Source {
     pub text: &'static str,

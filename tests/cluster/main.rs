@@ -2,6 +2,7 @@
 
 mod access;
 mod bad_input;
+mod data;
 mod ebay;
 mod faults;
 mod harness;

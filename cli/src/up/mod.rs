@@ -1,7 +1,7 @@
 //! `gavel up`: a whole cluster as child processes.
 
-mod data;
-mod redis;
+pub mod data;
+pub mod redis;
 
 use std::{net::SocketAddr, path::PathBuf, thread::available_parallelism, time::Duration};
 

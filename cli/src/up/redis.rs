@@ -55,6 +55,15 @@ impl PrivateRedis {
         Ok(redis)
     }
 
+    /// The one that another process may be running there.
+    pub fn in_folder(folder: File) -> Self {
+        Self { folder }
+    }
+
+    pub async fn is_listening(&self) -> bool {
+        UnixStream::connect(self.socket()).await.is_ok()
+    }
+
     /// Good for as long as `self` lives.
     pub fn url(&self) -> String {
         format!("unix://{}", self.socket())

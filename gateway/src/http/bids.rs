@@ -11,7 +11,10 @@ use gavel_proto::{
     link::Reply,
     socket::{Ack, Offer, ToClient},
 };
-use gavel_rules::lot::{Attempt, LotEvent};
+use gavel_rules::{
+    lot::{Attempt, LotEvent},
+    sale::Sale,
+};
 use gavel_store::history::Struck;
 use serde::Serialize;
 use tokio::sync::oneshot;
@@ -51,7 +54,7 @@ pub async fn place(gateway: App, caller: Caller, Path(key): Path<LotKey>, body: 
     let bidder = caller.require_bidder(&key.sale)?.key();
     let offer: Offer = extract::json(body).await?;
     offer.amount.check_bid("amount")?;
-    gateway.followed(&key.sale, |_| ()).await?;
+    gateway.followed(&key.sale, Sale::require_unsealed).await??;
     let (id, lot, (sender, receiver)) = (offer.id.clone(), key.lot.clone(), oneshot::channel());
     let verdict = match gateway.with_hub(|hub| hub.submit_bid(key, bidder, offer, Waiter::Http(sender))) {
         Err(refused) => refused.1,
@@ -76,7 +79,7 @@ pub async fn list(
     let cursor = cursor.and_then(|(block, attempts)| block.parse::<u32>().ok().zip(attempts.parse::<u32>().ok()));
     let (from, mut attempts) =
         cursor.map(|(block, attempts)| (block as usize, u64::from(attempts))).ok_or_else(bad_cursor)?;
-    let page = gateway.store.history(&key, from).await?.map_err(|damage| {
+    let page = gateway.logs().history(&key, from).await?.map_err(|damage| {
         Refusal::new(RefusalKind::Damaged, "damaged", format!("the lot's log cannot be read, as {damage}"))
     })?;
     let struck = gateway.store.struck_attempts(&key).await?;

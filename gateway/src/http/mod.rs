@@ -1,5 +1,6 @@
 //! The HTTP routes.
 
+mod archive;
 mod bidders;
 mod bids;
 mod catalogue;
@@ -38,6 +39,7 @@ pub fn routes(gateway: Arc<Gateway>, policy: &Policy, readiness: &Readiness) -> 
         .route("/v1/sales/{sale}", get(sales::show).put(sales::set_terms))
         .route("/v1/sales/{sale}/open", post(sales::open))
         .route("/v1/sales/{sale}/actions", post(sales::act))
+        .route("/v1/sales/{sale}/archive", post(archive::archive))
         .route("/v1/sales/{sale}/clerks", post(sales::add_clerk))
         .route("/v1/sales/{sale}/ws", get(upgrade::upgrade))
         .route("/v1/sales/{sale}/bidders", get(bidders::list).post(bidders::register))

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use gavel_proto::{
-    BidderKey, SaleId, Timestamp,
+    BidderKey, Refusal, SaleId, Timestamp,
     link::{Command, LotChange},
 };
 use gavel_rules::sale::{BookFact, Sale, SaleFact};
@@ -48,6 +48,11 @@ impl Hub {
         let room = self.rooms.get_mut(id).filter(|room| room.is_caught_up)?;
         room.used_at = self.clock.now();
         Some(&room.ledger)
+    }
+
+    /// Lots know nothing of their sale's seal, so gateways keep bids and actions from them.
+    pub fn require_unsealed(&self, id: &SaleId) -> Result<(), Refusal> {
+        self.sale(id).map_or(Ok(()), Sale::require_unsealed)
     }
 
     pub fn is_following(&self, id: &SaleId) -> bool {

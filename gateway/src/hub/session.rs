@@ -155,6 +155,9 @@ impl Hub {
         match (FromClient::parse(text), visitor) {
             (Ok(FromClient::Bid(lot, offer)), Visitor::Bidder { key, expires_at }) if self.now < expires_at => {
                 let sale = self.socket(id).sale.clone();
+                if let Err(refusal) = self.require_unsealed(&sale) {
+                    return self.complain(id, &refusal.code, &refusal.message);
+                }
                 match self.submit_bid(LotKey { sale, lot }, key, offer, Waiter::Socket(id)).err().as_deref() {
                     Some((Command::Bid(key, bid), verdict)) => {
                         self.say(id, &ToClient::Ack(Ack::new(&bid.id, &key.lot, *verdict)))

@@ -6,6 +6,7 @@ mod catalogue;
 mod record;
 mod register;
 mod running;
+mod seal;
 mod setup;
 
 use std::sync::Arc;
@@ -56,6 +57,7 @@ pub struct Sale {
     unconfirmed: (usize, SaleState),
     /// When the current lot closed, or the sale last resumed.
     idle_since: Timestamp,
+    is_sealed: bool,
 }
 
 /// One handler's use of a sale. Each decision is applied at once, and leaves its effects for the caller to save.
@@ -77,6 +79,8 @@ impl Turn<'_> {
     /// The caller holds commands back until the sale [is ready](Sale::is_ready).
     pub fn command(&mut self, command: SaleCommand) -> Result<(), Refusal> {
         let answer = match command {
+            SaleCommand::Seal => self.seal(),
+            _ if self.sale.is_sealed => self.sale.require_unsealed(),
             SaleCommand::SetTerms(terms) => self.set_terms(*terms),
             SaleCommand::Stage { import, offset, entries } => self.stage(import, offset, entries),
             SaleCommand::Adopt { import, revision, entries, order } => self.adopt(import, revision, entries, order),
@@ -94,11 +98,12 @@ impl Turn<'_> {
 
     pub fn hear(&mut self, report: Report) {
         match report {
+            Report::Done { .. } | Report::StillOutbid { .. } if self.sale.is_sealed => {}
             Report::Confirmed => self.record(SaleFact::Confirmed),
             Report::Result { lot, result } => self.take_result(lot, result),
             Report::StillOutbid { lot, price, paddles } => self.remind(&lot, price, &paddles),
             Report::Done { job, completion } => self.complete(job, completion),
-            Report::Restored if self.sale.destined_state() == SaleState::Running => {
+            Report::Restored if self.sale.is_bound_to_run() => {
                 self.order_all_lots(&Order::Pause, SaleState::Paused);
             }
             Report::Restored => {}
@@ -153,6 +158,7 @@ impl Sale {
             actions: Recent::default(),
             unconfirmed: (0, SaleState::Draft),
             idle_since: record.at,
+            is_sealed: false,
         })
     }
 
@@ -190,6 +196,7 @@ impl Sale {
             SaleFact::Called(lot) => self.show(|view| view.current.clone_from(lot)),
             SaleFact::Announced(text) => self.show(|view| view.announcement.clone_from(text)),
             SaleFact::Resulted { lot, result } => {
+                self.is_sealed = false;
                 let is_settled = |it: LotResult| it.state.is_closed() && it.state != LotState::AwaitingPaddle;
                 if self.view.current.as_ref() == Some(lot) && !self.has_closed(lot) {
                     self.idle_since = *at;
@@ -198,6 +205,7 @@ impl Sale {
                 self.settled_lots -= usize::from(self.results.insert(lot.clone(), *result).is_some_and(is_settled));
             }
             SaleFact::Books(fact) => self.books.apply(fact, *at),
+            SaleFact::Sealed => self.is_sealed = true,
         }
     }
 
@@ -236,6 +244,11 @@ impl Sale {
     /// Every partition has confirmed the sale's orders.
     pub fn is_ready(&self) -> bool {
         self.unconfirmed.0 == 0
+    }
+
+    /// It is running, or will be once its partitions have confirmed.
+    pub fn is_bound_to_run(&self) -> bool {
+        self.destined_state() == SaleState::Running
     }
 
     /// Nothing will happen unless somebody asks, so the sale can leave memory.

@@ -59,6 +59,8 @@ pub enum SaleFact {
         result: LotResult,
     },
     Books(BookFact),
+    /// Nothing may change any more. A result that was already on its way lifts the seal.
+    Sealed,
 }
 
 /// Documents and letters are named by their place in the sale's books.

@@ -1,0 +1,13 @@
+//! `gavel backup`, `gavel restore` and `gavel archive`.
+
+pub mod archive;
+pub mod backup;
+pub mod restore;
+
+mod target;
+
+use gavel_store::backup::Contents;
+
+fn in_words(Contents { sales, blocks, files }: Contents) -> String {
+    format!("sales: {sales}, blocks: {blocks}, files: {files}")
+}

@@ -1,0 +1,70 @@
+//! Where a house's data lies: in the folder of `gavel up`, or in a Redis and a files folder.
+
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+use gavel_store::Store;
+
+use crate::{
+    supervisor::Supervisor,
+    up::{data::DataFolder, redis::PrivateRedis},
+};
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// The folder of `gavel up`
+    #[arg(long, env = "GAVEL_DATA", default_value = "gavel-data", value_name = "DIR")]
+    data: PathBuf,
+    /// Use this Redis instead of the private one in the data folder
+    #[arg(long, env = "GAVEL_REDIS", hide_env_values = true, value_name = "URL")]
+    redis: Option<String>,
+    /// The folder that gateways and workers share [default: files, in the data folder]
+    #[arg(long, env = "GAVEL_FILES", value_name = "DIR")]
+    files: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cluster {
+    MayRun,
+    MustBeStopped,
+}
+
+impl Target {
+    pub fn files(&self) -> PathBuf {
+        self.files.clone().unwrap_or_else(|| self.data.join("files"))
+    }
+
+    /// Runs the data folder's Redis for as long as `work` takes, unless a cluster is running it.
+    pub async fn with_store<T>(
+        &self,
+        cluster: Cluster,
+        work: impl AsyncFnOnce(Store) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        if let Some(url) = &self.redis {
+            return work(Store::visit(url).await?).await;
+        }
+        if cluster == Cluster::MayRun {
+            let redis = existing_redis(&self.data)?;
+            if redis.is_listening().await {
+                return work(Store::visit(&redis.url()).await?).await;
+            }
+        }
+        let (data, mut supervisor) = (DataFolder::claim(&self.data).await?, Supervisor::new());
+        let working = async {
+            let redis = PrivateRedis::start(&data, &mut supervisor).await?;
+            let url = redis.url();
+            work(supervisor.expect(async { Ok(Store::persist(|| Store::visit(&url)).await?) }).await?).await
+        };
+        let outcome = working.await;
+        supervisor.stop().await;
+        outcome
+    }
+}
+
+fn existing_redis(data: &Path) -> anyhow::Result<PrivateRedis> {
+    let missing = || format!("{} holds no Redis of `gavel up`; give --data, or --redis and --files", data.display());
+    Ok(PrivateRedis::in_folder(File::open(data.join("redis")).with_context(missing)?))
+}

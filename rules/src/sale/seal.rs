@@ -1,0 +1,36 @@
+//! Sealing a finished sale, so that its logs stop growing and can be archived.
+
+use gavel_proto::{Refusal, sale::SaleState};
+
+use super::{Sale, Turn, record::SaleFact};
+
+impl Turn<'_> {
+    pub(super) fn seal(&mut self) -> Result<(), Refusal> {
+        let sale = &*self.sale;
+        if sale.view.state != SaleState::Ended || sale.settled_lots != sale.catalogue.order().len() {
+            return Err(Refusal::conflict("not_ended", "the sale has not ended, or one of its lots is open again"));
+        }
+        if !sale.is_at_rest() || sale.books.documents().iter().any(|document| document.rendered.is_none()) {
+            let message =
+                "the sale still owes an invoice or mail; wait for the workers, and retry any that is set aside";
+            return Err(Refusal::conflict("still_owing", message));
+        }
+        if !sale.is_sealed {
+            self.record(SaleFact::Sealed);
+        }
+        Ok(())
+    }
+}
+
+impl Sale {
+    pub fn is_sealed(&self) -> bool {
+        self.is_sealed
+    }
+
+    pub fn require_unsealed(&self) -> Result<(), Refusal> {
+        if self.is_sealed {
+            return Err(Refusal::conflict("archived", "the sale is archived, so it can be read but not changed"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! Moving a sealed sale's logs from Redis to a file, and reading a log wherever it lies.
+
+use gavel_proto::{FileHash, LotKey, SaleId, Timestamp, codec::AsJson, roster::Partition, sale::SaleState};
+use gavel_rules::sale::{Sale, SaleFact, SaleRecord};
+
+use crate::{
+    LogName, Store, StoreError,
+    block::{Cursor, OpenBlock},
+    bundle::{Bundle, BundleError, BundleWriter, Lengths, blocks_in_a_part},
+    files::{FileKind, Files},
+    keys,
+    ledger::Ledger,
+    logs::{absorb, range},
+    scripts,
+};
+
+/// All that it takes to archive one sale.
+pub struct Removal {
+    sale: SaleId,
+    /// The length of the sale's log when it was seen to be sealed.
+    blocks: usize,
+    logs: Vec<(LogName, Partition)>,
+    /// Takes the place of the sale's log. Shards cannot read the file, and this keeps them refusing every command.
+    marker: Vec<u8>,
+}
+
+/// Reads logs, archived or not. It keeps the last archive open, so use one for all the logs of a sale.
+pub struct Logs {
+    store: Store,
+    files: Files,
+    opened: Option<(FileHash, Bundle)>,
+}
+
+impl Store {
+    /// `None` unless the sale, folded from that many blocks, is sealed.
+    pub fn plan_removal(&self, sale: &Sale, blocks: usize, now: Timestamp) -> Option<Removal> {
+        let (id, partitions) = (sale.id(), self.partitions());
+        let lots = sale
+            .catalogue()
+            .order()
+            .iter()
+            .map(|lot| (LogName::Lot(LotKey::new(id, lot)), partitions.of_lot(id, sale.terms().format, lot)));
+        let logs = lots.chain([(LogName::Sale(id.clone()), partitions.of_sale(id))]).collect();
+        let mut marker = OpenBlock::default();
+        for fact in [SaleFact::Terms(sale.terms().clone()), SaleFact::Became(SaleState::Ended), SaleFact::Sealed] {
+            marker.push(&AsJson::from(SaleRecord { at: now, fact }));
+        }
+        let marker = Cursor::default().seal(&mut marker);
+        sale.is_sealed().then(|| Removal { sale: id.clone(), blocks, logs, marker })
+    }
+
+    /// A log stays active until its owner has had no use for it for a while, and has saved all that it wrote.
+    pub async fn is_active(&self, log: &LogName, partition: Partition) -> Result<bool, StoreError> {
+        self.query(&redis::Cmd::sismember(keys::active(partition), log.to_string())).await
+    }
+
+    /// Writes the file and then, in one step, names it and drops the logs. `Overtaken` if they were still in use.
+    /// It blocks, so it does not belong on a loop.
+    pub async fn archive(&self, removal: &Removal, files: &Files) -> Result<(), BundleError> {
+        let lengths = self.lengths(removal.logs.iter().map(|(log, _)| log.clone()).collect()).await?;
+        if lengths[&LogName::Sale(removal.sale.clone())] != removal.blocks {
+            return Err(BundleError::Overtaken);
+        }
+        let unfinished = files.begin(FileKind::Archive)?;
+        BundleWriter::of_logs(unfinished.as_file(), self, &lengths).await?.finish()?;
+        let file = files.finish(FileKind::Archive, unfinished)?;
+
+        let mut call = scripts::ARCHIVE.call();
+        call.arg(removal.sale.as_str()).arg(self.partitions().of_sale(&removal.sale).0);
+        call.arg(file.as_str()).arg(&removal.marker);
+        for (log, partition) in &removal.logs {
+            call.arg(log.to_string()).arg(partition.0).arg(lengths[log]);
+        }
+        if self.run(&scripts::ARCHIVE, &call).await? { Ok(()) } else { Err(BundleError::Overtaken) }
+    }
+
+    pub(crate) async fn lengths(&self, logs: Vec<LogName>) -> Result<Lengths, StoreError> {
+        let mut lengths = Lengths::new();
+        for group in logs.chunks(500) {
+            let mut pipeline = redis::pipe();
+            group.iter().fold(&mut pipeline, |pipeline, log| pipeline.llen(log.key()));
+            lengths.extend(group.iter().cloned().zip(self.pipeline::<Vec<usize>>(&pipeline).await?));
+        }
+        Ok(lengths)
+    }
+}
+
+impl Removal {
+    pub fn logs(&self) -> &[(LogName, Partition)] {
+        &self.logs
+    }
+}
+
+impl Logs {
+    pub fn new(store: Store, files: Files) -> Self {
+        Self { store, files, opened: None }
+    }
+
+    /// The next slice of a log, from block `from` (counted from 0). Empty at the end.
+    pub async fn blocks(&mut self, log: &LogName, from: usize) -> Result<Vec<Vec<u8>>, BundleError> {
+        self.range(log, from, blocks_in_a_part(log)).await
+    }
+
+    /// Reads a log to its end.
+    pub async fn catch_up(&mut self, ledger: &mut Ledger) -> Result<(), BundleError> {
+        loop {
+            let blocks = self.blocks(&ledger.name(), ledger.blocks()).await?;
+            if blocks.is_empty() {
+                return Ok(());
+            }
+            absorb(ledger, blocks).await;
+        }
+    }
+
+    pub(crate) async fn range(
+        &mut self,
+        log: &LogName,
+        from: usize,
+        count: usize,
+    ) -> Result<Vec<Vec<u8>>, BundleError> {
+        // In this order: if there is no archive after the read, the log was whole during it.
+        let mut reading = redis::pipe();
+        reading.add_command(range(log, from, count)).hget(keys::ARCHIVES, log.sale().as_str());
+        let (blocks, archive): (Vec<Vec<u8>>, Option<String>) = self.store.pipeline(&reading).await?;
+        let Some(archive) = archive else { return Ok(blocks) };
+
+        let file: FileHash = archive.parse().map_err(|_| BundleError::Damaged("its name in Redis".into()))?;
+        let opened = self.opened.take().filter(|(opened, _)| *opened == file);
+        let (path, log) = (self.files.path(FileKind::Archive, &file), log.clone());
+        let read = tokio::task::spawn_blocking(move || {
+            let mut bundle = opened.map_or_else(|| Bundle::open(&path), |(_, bundle)| Ok(bundle))?;
+            bundle.blocks(&log, from, count).map(|blocks| (bundle, blocks))
+        });
+        let (bundle, blocks) = read.await.expect("a panic ends the process")?;
+        self.opened = Some((file, bundle));
+        Ok(blocks)
+    }
+}

@@ -1,0 +1,168 @@
+//! A backup: every log as it stood at one moment, what cannot be worked out from logs, and the files.
+//!
+//! Logs only grow, so one short script that notes their lengths fixes the moment, and the rest is read in slices.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs::File,
+    io,
+    path::Path,
+};
+
+use gavel_proto::{FileHash, SaleId, Timestamp};
+use redis::{Cmd, FromRedisValue};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    LogName, Store, StoreError,
+    bundle::{BundleError, BundleWriter, Lengths},
+    files::{self, FileKind, Files},
+    keys, scripts,
+    summary::parsed,
+};
+
+pub(crate) const HOUSE: &str = "house.json";
+const KEYS_IN_A_SCAN: usize = 500;
+const MOST_CUTS: usize = 50;
+
+type Texts = BTreeMap<String, String>;
+type Messages = Vec<Vec<u8>>;
+type StoredCut = (u64, u64, Vec<(String, usize)>, Vec<Vec<String>>, Vec<Messages>, Vec<Option<u64>>, Messages, Texts);
+
+/// All of a backup but its logs and its files' contents.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct House {
+    pub taken_at: Timestamp,
+    pub epoch: u64,
+    pub partitions: Vec<PartitionState>,
+    pub undelivered: Vec<String>,
+    pub archives: BTreeMap<SaleId, FileHash>,
+    pub numbers: Texts,
+    pub documents: Texts,
+    pub serials: BTreeMap<String, u64>,
+    pub files: Vec<(FileKind, FileHash)>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct PartitionState {
+    pub active: Vec<LogName>,
+    pub inbox: Vec<String>,
+    pub last_life: Option<Timestamp>,
+}
+
+/// What a backup holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Contents {
+    pub sales: usize,
+    pub blocks: usize,
+    pub files: usize,
+}
+
+impl Contents {
+    pub(crate) fn of(lengths: &Lengths, house: &House) -> Self {
+        let sales = lengths.keys().filter(|log| matches!(log, LogName::Sale(_))).count();
+        Self { sales, blocks: lengths.values().sum(), files: house.files.len() }
+    }
+}
+
+impl Store {
+    /// Checks Redis as [`Self::open`] does, but neither waits for it nor writes to it.
+    pub async fn visit(url: &str) -> Result<Self, StoreError> {
+        let store = Self::unopened(url)?;
+        store.query::<()>(&redis::cmd("PING")).await.map(|()| store)
+    }
+
+    /// Leaves a whole backup at `path`, or else whatever was there. It blocks, so it does not belong on a loop.
+    pub async fn back_up(&self, files: &Files, path: &Path) -> Result<Contents, BundleError> {
+        if !self.query::<bool>(&Cmd::exists(keys::FORMAT)).await? {
+            return Err(StoreError::Unusable("this Redis holds no data of Gavel's".into()).into());
+        }
+        let unfinished = files::begin_beside(path)?;
+        let (lengths, mut house) = self.cut().await?;
+        let mut bundle = BundleWriter::of_logs(unfinished.as_file(), self, &lengths).await?;
+        if self.query::<usize>(&Cmd::hlen(keys::ARCHIVES)).await? != house.archives.len() {
+            return Err(BundleError::Overtaken);
+        }
+
+        // These only grow too. Each is read after those that rely on it, so it has all that they name.
+        house.numbers = self.scan::<(String, String)>(Some(keys::NUMBERS), "*").await?.into_iter().collect();
+        house.documents = self.scan::<(String, String)>(Some(keys::DOCUMENTS), "*").await?.into_iter().collect();
+        house.serials = self.query(&Cmd::hgetall(keys::SERIALS)).await?;
+        house.files = files.list()?;
+        if let Some((sale, _)) = house.archives.iter().find(|(_, file)| !files.path(FileKind::Archive, file).exists()) {
+            return Err(io::Error::other(format!("the files folder lacks the archive of {sale}")).into());
+        }
+        for (kind, hash) in &house.files {
+            io::copy(&mut File::open(files.path(*kind, hash))?, bundle.add(&file_name(*kind, hash))?)?;
+        }
+        bundle.add_json(HOUSE, &house)?;
+        bundle.finish()?;
+        files::put_in_place(unfinished, path)?;
+        Ok(Contents::of(&lengths, &house))
+    }
+
+    /// The script measures only the logs in use, so that finished sales cost Redis no pause. Any other log had that
+    /// length at the cut if it has the same before and after; one that has not is measured by the next cut.
+    async fn cut(&self) -> Result<(Lengths, House), BundleError> {
+        let (mut before, mut restless) = (self.all_lengths().await?, BTreeSet::<LogName>::new());
+        for _ in 0..MOST_CUTS {
+            let mut call = scripts::CUT.call();
+            restless.iter().fold(&mut call, |call, log| call.arg(log.to_string()));
+            let (measured, house) = read_cut(self.run(&scripts::CUT, &call).await?);
+            let after = self.all_lengths().await?;
+            let unmeasured = before.keys().chain(after.keys()).filter(|log| !measured.contains_key(log));
+            let changed: Vec<LogName> = unmeasured.filter(|log| before.get(log) != after.get(log)).cloned().collect();
+            if changed.is_empty() {
+                let mut lengths = after;
+                lengths.extend(measured);
+                lengths.retain(|_, length| *length > 0);
+                return Ok((lengths, house));
+            }
+            restless.extend(changed);
+            before = after;
+        }
+        Err(BundleError::Overtaken)
+    }
+
+    async fn all_lengths(&self) -> Result<Lengths, StoreError> {
+        let found: Vec<String> = self.scan(None, &format!("{}*", keys::LOGS)).await?;
+        self.lengths(parsed(found.into_iter().map(|mut key| key.split_off(keys::LOGS.len())).collect())).await
+    }
+
+    /// The fields of a hash, or else the keys.
+    async fn scan<T: FromRedisValue>(&self, hash: Option<&str>, pattern: &str) -> Result<Vec<T>, StoreError> {
+        let (mut all, mut cursor) = (Vec::new(), 0);
+        loop {
+            let mut scan = redis::cmd(if hash.is_some() { "HSCAN" } else { "SCAN" });
+            scan.arg(hash).arg(cursor).arg("MATCH").arg(pattern).arg("COUNT").arg(KEYS_IN_A_SCAN);
+            let (next, found): (u64, Vec<T>) = self.query(&scan).await?;
+            all.extend(found);
+            if next == 0 {
+                return Ok(all);
+            }
+            cursor = next;
+        }
+    }
+}
+
+pub(crate) fn file_name(kind: FileKind, hash: &FileHash) -> String {
+    format!("files/{}", kind.name(hash))
+}
+
+fn read_cut((now, epoch, lengths, active, inboxes, lives, undelivered, archives): StoredCut) -> (Lengths, House) {
+    let texts = |messages: Messages| messages.iter().map(|message| String::from_utf8_lossy(message).into()).collect();
+    let partitions = active.into_iter().zip(inboxes).zip(lives).map(|((active, inbox), life)| PartitionState {
+        active: parsed(active),
+        inbox: texts(inbox),
+        last_life: life.map(Timestamp),
+    });
+    let house = House {
+        taken_at: Timestamp(now),
+        epoch,
+        partitions: partitions.collect(),
+        undelivered: texts(undelivered),
+        archives: archives.iter().filter_map(|(sale, file)| sale.parse().ok().zip(file.parse().ok())).collect(),
+        ..House::default()
+    };
+    (lengths.into_iter().filter_map(|(log, length)| Some((log.parse().ok()?, length))).collect(), house)
+}

@@ -1,0 +1,229 @@
+//! Filling an empty Redis from a backup. Lists and summaries are worked out again from the logs, and the roster and
+//! the job lists begin empty: owed jobs are offered again.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io,
+    path::Path,
+};
+
+use gavel_proto::{
+    LotKey, SaleId,
+    codec::{AsJson, to_json},
+    roster::{Partition, Partitions},
+};
+use gavel_rules::{
+    lot::LotRecord,
+    message::{Message, Order, Report},
+    sale::Sale,
+};
+use redis::{Cmd, Pipeline};
+
+use crate::{
+    FORMAT_VERSION, LogName, Store, StoreError,
+    backup::{Contents, HOUSE, House, file_name},
+    block::Cursor,
+    bundle::{Bundle, BundleError, blocks_in_a_part},
+    files::{self, FileKind, Files},
+    history::Struck,
+    keys,
+    ledger::{Ledger, LotLedger},
+    scripts,
+    summary::{self, SaleSummary},
+};
+
+const COMMANDS_IN_A_PIPELINE: usize = 500;
+
+/// A backup that has been read through and found whole.
+pub struct Backup {
+    bundle: Bundle,
+    house: House,
+}
+
+/// The serial that the next document of each series gets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct NextSerials {
+    pub invoice: u64,
+    pub credit_note: u64,
+}
+
+struct Restoration<'a> {
+    store: &'a Store,
+    partitions: Partitions,
+    unsent: Pipeline,
+    /// How many documents each sale's books hold.
+    documents: BTreeMap<SaleId, usize>,
+    paused: Vec<SaleId>,
+}
+
+impl Backup {
+    pub fn open(path: &Path) -> Result<Self, BundleError> {
+        let mut bundle = Bundle::open(path)?;
+        let house: House = bundle.json(HOUSE)?;
+        for (log, length) in bundle.lengths.clone() {
+            let count = blocks_in_a_part(&log);
+            (0..length).step_by(count).try_for_each(|from| bundle.blocks(&log, from, count).map(drop))?;
+        }
+        house.files.iter().try_for_each(|(kind, hash)| bundle.copy(&file_name(*kind, hash), &mut io::sink()))?;
+        Ok(Self { bundle, house })
+    }
+
+    pub fn contents(&self) -> Contents {
+        Contents::of(&self.bundle.lengths, &self.house)
+    }
+
+    /// The lowest that will do. Documents that were issued after the backup need higher ones.
+    pub fn next_serials(&self) -> NextSerials {
+        let next = |series| self.house.serials.get(series).map_or(1, |last| last + 1);
+        NextSerials { invoice: next("invoice"), credit_note: next("credit_note") }
+    }
+
+    /// Returns the sales that will come back paused. It blocks, so it does not belong on a loop.
+    pub async fn restore(self, store: &Store, folder: &Path, next: NextSerials) -> Result<Vec<SaleId>, BundleError> {
+        let least = self.next_serials();
+        let Self { mut bundle, mut house } = self;
+        let partitions = Partitions(house.partitions.len() as u16);
+        if !store.run::<bool>(&scripts::CLAIM, scripts::CLAIM.call().arg(FORMAT_VERSION).arg(partitions.0)).await? {
+            let message = "this Redis is not empty; stop the cluster, and restore into an empty Redis or a new folder";
+            return Err(StoreError::Unusable(message.into()).into());
+        }
+        let files = Files::open(folder)?;
+        for (kind, hash) in &house.files {
+            let mut unfinished = files.begin(*kind)?;
+            bundle.copy(&file_name(*kind, hash), &mut unfinished)?;
+            files::put_in_place(unfinished, &files.path(*kind, hash))?;
+        }
+        let series = [("invoice", next.invoice, least.invoice), ("credit_note", next.credit_note, least.credit_note)];
+        for (series, next, _) in series.into_iter().filter(|(_, next, least)| next > least) {
+            house.serials.insert(series.into(), next - 1);
+        }
+
+        let (documents, paused) = Default::default();
+        let mut restoration = Restoration { store, partitions, unsent: redis::pipe(), documents, paused };
+        // Before the logs, so that each pause comes after the orders that were already on their way.
+        restoration.partitions(&house).await?;
+        restoration.logs(&mut bundle, true).await?;
+        for (sale, file) in &house.archives {
+            restoration.write(Cmd::hset(keys::ARCHIVES, sale.as_str(), file.as_str())).await?;
+            let read =
+                async { restoration.logs(&mut Bundle::open(&files.path(FileKind::Archive, file))?, false).await };
+            match read.await {
+                Err(BundleError::Damaged(cause)) => tracing::error!(%sale, cause, "an archive was backed up damaged"),
+                outcome => outcome?,
+            }
+        }
+        restoration.numbers(&house).await?;
+        restoration.flush().await?;
+        store.query::<()>(&Cmd::hdel(keys::FORMAT, keys::RESTORING)).await?;
+        Ok(restoration.paused)
+    }
+}
+
+impl Restoration<'_> {
+    async fn partitions(&mut self, house: &House) -> Result<(), StoreError> {
+        let latest = house.partitions.iter().filter_map(|state| state.last_life).fold(house.taken_at, Ord::max);
+        self.write(Cmd::hset_multiple(keys::COUNTERS, &[("epoch", house.epoch), ("time", latest.0)])).await?;
+        for (partition, state) in self.partitions.all().zip(&house.partitions) {
+            for log in &state.active {
+                self.write(Cmd::sadd(keys::active(partition), log.to_string())).await?;
+            }
+            for message in &state.inbox {
+                self.post(partition, message).await?;
+            }
+            if let Some(life) = state.last_life {
+                self.write(Cmd::hset(keys::VACATED, partition.0, life.0)).await?;
+            }
+        }
+        for message in &house.undelivered {
+            self.write(Cmd::rpush(keys::UNDELIVERED, message)).await?;
+        }
+        Ok(())
+    }
+
+    /// An archive's logs stay in their file, and only their summaries go to Redis.
+    async fn logs(&mut self, bundle: &mut Bundle, to_redis: bool) -> Result<(), BundleError> {
+        for (log, length) in bundle.lengths.clone() {
+            let (mut ledger, mut cursor) = (Ledger::empty(log.clone()), Cursor::default());
+            for from in (0..length).step_by(blocks_in_a_part(&log)) {
+                let blocks = bundle.blocks(&log, from, blocks_in_a_part(&log))?;
+                blocks.iter().for_each(|block| ledger.absorb(block));
+                if let LogName::Lot(key) = &log {
+                    let records = blocks.iter().flat_map(|block| cursor.read::<LotRecord>(block).unwrap_or_default());
+                    for (attempt, how) in records.flat_map(|record| Struck::by(&record)) {
+                        self.unsent.hset(keys::struck_attempts(key), attempt, how == Struck::Voided);
+                    }
+                }
+                if to_redis {
+                    self.unsent.rpush(log.key(), &blocks);
+                    if length > blocks.len() {
+                        self.flush().await?;
+                    }
+                }
+            }
+            match ledger {
+                Ledger::Lot(key, ledger) => self.lot(&key, &ledger).await?,
+                Ledger::Sale(id, ledger) => self.sale(id, ledger.sale.as_ref()).await?,
+            }
+        }
+        Ok(())
+    }
+
+    /// A damaged log gets an empty summary, which reads as damaged.
+    async fn lot(&mut self, key: &LotKey, ledger: &LotLedger) -> Result<(), StoreError> {
+        for paddle in ledger.lot.iter().flat_map(|lot| lot.participants()) {
+            self.unsent.sadd(keys::paddle_lots(&key.sale, paddle), key.lot.as_str());
+        }
+        let summary = ledger.lot.as_ref().map(|lot| summary::encode(&lot.summary())).unwrap_or_default();
+        self.write(Cmd::hset(keys::lot_summaries(&key.sale), key.lot.as_str(), summary)).await
+    }
+
+    async fn sale(&mut self, id: SaleId, sale: Option<&Sale>) -> Result<(), StoreError> {
+        let summary = sale.map(|sale| SaleSummary { terms: sale.terms().clone(), view: sale.view().clone() });
+        let summary = summary.map(|summary| summary::encode(&AsJson::from(summary))).unwrap_or_default();
+        self.write(Cmd::hset(keys::SALE_SUMMARIES, id.as_str(), summary)).await?;
+        self.documents.insert(id.clone(), sale.map_or(usize::MAX, |sale| sale.books().documents().len()));
+        let Some(sale) = sale.filter(|sale| sale.is_bound_to_run()) else { return Ok(()) };
+
+        // The sale's own order would reach other partitions too late: their lots' deadlines may be long past.
+        let pause = to_json(&Message::ToLots { sale: id.clone(), order: Order::Pause, confirm: false });
+        let lots = sale.catalogue().order().iter().map(|lot| self.partitions.of_lot(&id, sale.terms().format, lot));
+        for partition in lots.collect::<BTreeSet<_>>() {
+            self.post(partition, &pause).await?;
+        }
+        let restored = to_json(&Message::ToSale { sale: id.clone(), report: Report::Restored });
+        self.post(self.partitions.of_sale(&id), &restored).await?;
+        self.paused.push(id);
+        Ok(())
+    }
+
+    async fn numbers(&mut self, house: &House) -> Result<(), StoreError> {
+        for (job, number) in &house.numbers {
+            // A document that was drafted after the cut is lost, and whichever takes its place must not get its number.
+            let place = job.split_once("/invoices/").and_then(|(sale, at)| sale.parse().ok().zip(at.parse().ok()));
+            if place.is_some_and(|(sale, index): (SaleId, usize)| Some(&index) < self.documents.get(&sale)) {
+                self.write(Cmd::hset(keys::NUMBERS, job, number)).await?;
+            }
+        }
+        for (number, sale) in &house.documents {
+            self.write(Cmd::hset(keys::DOCUMENTS, number, sale)).await?;
+        }
+        for (series, last) in &house.serials {
+            self.write(Cmd::hset(keys::SERIALS, series, last)).await?;
+        }
+        Ok(())
+    }
+
+    async fn post(&mut self, partition: Partition, message: &str) -> Result<(), StoreError> {
+        self.write(Cmd::rpush(keys::inbox(partition), message)).await?;
+        self.write(Cmd::sadd(keys::INBOXES, partition.0)).await
+    }
+
+    async fn write(&mut self, command: Cmd) -> Result<(), StoreError> {
+        if self.unsent.add_command(command).len() < COMMANDS_IN_A_PIPELINE { Ok(()) } else { self.flush().await }
+    }
+
+    async fn flush(&mut self) -> Result<(), StoreError> {
+        let unsent = std::mem::take(&mut self.unsent);
+        if unsent.is_empty() { Ok(()) } else { self.store.pipeline(&unsent).await }
+    }
+}
