@@ -55,6 +55,7 @@ async fn each_route_admits_only_the_tokens_that_it_names() {
         ("GET ", Value::Null, &USABLE),
         ("PUT /v1/sales/new", json!({"title": "New", "currency": "GBP", "format": "live"}), admin),
         ("POST /open", Value::Null, admin),
+        ("POST /archive", Value::Null, admin),
         ("POST /clerks", json!({"name": "Second"}), admin),
         ("POST /actions", action("announce"), staff),
         ("POST /actions", json!({"id": "r", "action": "reissue", "number": "INV-1"}), admin),

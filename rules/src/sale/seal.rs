@@ -7,8 +7,8 @@ use super::{Sale, Turn, record::SaleFact};
 impl Turn<'_> {
     pub(super) fn seal(&mut self) -> Result<(), Refusal> {
         let sale = &*self.sale;
-        if sale.view.state != SaleState::Ended || sale.settled_lots != sale.catalogue.order().len() {
-            return Err(Refusal::conflict("not_ended", "the sale has not ended, or one of its lots is open again"));
+        if sale.view.state != SaleState::Ended {
+            return Err(Refusal::conflict("not_ended", "the sale has not ended, so it cannot be archived"));
         }
         if !sale.is_at_rest() || sale.books.documents().iter().any(|document| document.rendered.is_none()) {
             let message =

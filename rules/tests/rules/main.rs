@@ -8,3 +8,4 @@ mod increments;
 mod invoices;
 mod replay;
 mod sales;
+mod seal;
