@@ -31,7 +31,7 @@ async fn a_backup_taken_during_a_sale_comes_back_whole_and_paused() {
     backup.args(["house.zip", "--data", "data"]);
     let backing_up = async {
         eventually("some bids", async || acked.get(), |&acked| acked > 20).await;
-        let (closes_at, acked) = (now_ms() + 6_000, acked.get());
+        let (closes_at, acked) = (now_ms() + 12_000, acked.get());
         act(&sale, "1", json!({"action": "amend", "closes_at": closes_at})).await;
         outcome_of(backup).await.unwrap();
         (closes_at, acked)
@@ -62,7 +62,6 @@ async fn a_backup_taken_during_a_sale_comes_back_whole_and_paused() {
 
     sale.act(json!({"id": "resume", "action": "resume"})).await;
     assert_has(&sale.bid(&bidders[0], "1", json!({"id": "new", "amount": 100})).await, json!({"result": "accepted"}));
-    act(&sale, "1", json!({"action": "amend", "closes_at": now_ms() + 11_000})).await;
     assert_eq!(sale.await_invoices(1).await[0]["number"], "INV-50");
 }
 
