@@ -134,9 +134,9 @@ async fn an_archived_sale_leaves_redis_reads_as_before_and_never_changes() {
     let by_bidder = sale.api_of(&buyer).try_send(Method::POST, &sale.path("/archive"), &Value::Null).await;
     assert_eq!(by_bidder.unwrap().status, 403);
 
-    // The power goes between the seal and the move.
+    // The power goes between the seal and the move. A repeated bid finds the seal without adding an attempt.
     let path = sale.path("/archive");
-    let bid = json!({"id": "late-0", "amount": 900});
+    let bid = json!({"id": "late-519", "amount": 900});
     let status =
         async || sale.api_of(&buyer).try_send(Method::POST, &sale.path("/lots/1/bids"), &bid).await.unwrap().status;
     tokio::select! {
@@ -173,7 +173,7 @@ async fn data_of_a_newer_format_is_refused_untouched() {
     let (url, address) = (redis_url(&cluster), cluster.site.reserve_address().to_string());
     for words in [
         &["shard"][..],
-        &["worker"],
+        &["worker", "--files", "data/files"],
         &["gateway", "--listen", &address],
         &["up", "--listen", &address],
         &["backup", "house.zip", "--files", "data/files"],
