@@ -54,6 +54,11 @@ enum Command {
     Worker(gavel_worker::Flags),
     /// Show a cluster's processes, and fail unless it can take bids
     Status(client::Flags),
+    /// Set up a sale and run it from the rostrum
+    #[command(after_help = "The token comes from GAVEL_CLERK_TOKEN, or else GAVEL_ADMIN_TOKEN; each has a _FILE form.")]
+    Sale(client::sale::Command),
+    /// Register, approve and limit a sale's bidders
+    Bidder(client::bidder::Command),
     /// Write every sale and file to one file, even during a sale
     Backup(data::backup::Flags),
     /// Fill an empty Redis or data folder from a backup
@@ -87,6 +92,8 @@ fn run() -> anyhow::Result<()> {
         Command::Shard(flags) => gavel_shard::run(flags),
         Command::Worker(flags) => gavel_worker::run(flags),
         Command::Status(flags) => run_loop(client::status::show(flags)),
+        Command::Sale(command) => run_loop(client::sale::run(command)),
+        Command::Bidder(command) => run_loop(client::bidder::run(command)),
         Command::Backup(flags) => run_loop(data::backup::run(flags)),
         Command::Restore(flags) => run_loop(data::restore::run(flags)),
         Command::Archive(flags) => run_loop(data::archive::run(flags)),

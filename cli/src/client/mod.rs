@@ -1,15 +1,23 @@
 //! The HTTP API's client, and the commands that are built on it.
 
+pub mod bidder;
+mod lot;
+pub mod sale;
+mod sale_instruction;
+mod sale_notation;
+mod sale_table;
 pub mod status;
 
 use std::{net::IpAddr, time::Duration};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::builder::BoolishValueParser;
+use gavel_proto::Invalid;
 use gavel_runtime::secrets::{ADMIN_TOKEN, Secret};
 use reqwest::{Method, RequestBuilder, Response, StatusCode, Url};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+const CLERK_TOKEN: &str = "GAVEL_CLERK_TOKEN";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Longer than a gateway keeps asking for an answer, so that its own error arrives first.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(40);
@@ -20,10 +28,10 @@ const READY_PAUSE: Duration = Duration::from_millis(50);
 #[command(after_help = "The admin token comes from GAVEL_ADMIN_TOKEN, or the file that GAVEL_ADMIN_TOKEN_FILE names.")]
 pub struct Flags {
     /// The address of a gateway
-    #[arg(long, env = "GAVEL_URL", default_value = "http://127.0.0.1:8080")]
+    #[arg(long, global = true, env = "GAVEL_URL", default_value = "http://127.0.0.1:8080")]
     pub url: Url,
     /// Print JSON, for programs
-    #[arg(long, env = "GAVEL_JSON", value_parser = BoolishValueParser::new())]
+    #[arg(long, global = true, env = "GAVEL_JSON", value_parser = BoolishValueParser::new())]
     pub json: bool,
 }
 
@@ -33,6 +41,14 @@ impl Flags {
             format!("set {ADMIN_TOKEN}, or {ADMIN_TOKEN}_FILE to a file such as gavel-data/secrets/admin-token")
         })?;
         Client::new(self.url.clone(), Some(token.expose().into()))
+    }
+
+    /// A clerk's token comes first, so that the audit trail names whoever is at the keyboard.
+    pub fn staff(&self) -> anyhow::Result<Client> {
+        match Secret::find(CLERK_TOKEN)? {
+            Some(token) => Client::new(self.url.clone(), Some(token.expose().into())),
+            None => self.admin().with_context(|| format!("there is no {CLERK_TOKEN} and no admin token to use")),
+        }
     }
 }
 
@@ -120,7 +136,7 @@ impl Client {
         reply.with_context(|| format!("{} did not answer as Gavel does", self.origin()))
     }
 
-    /// Turns a refusal into an error in the API's own words.
+    /// Turns a refusal into an error in the API's own words: an [`Invalid`] if it is certain that nothing was done.
     async fn granted(&self, request: RequestBuilder) -> anyhow::Result<Response> {
         let response = self.send(request).await?;
         let status = response.status();
@@ -129,6 +145,7 @@ impl Client {
         }
         let body: serde_json::Value = response.json().await.unwrap_or_default();
         match body["error"]["message"].as_str() {
+            Some(message) if status.is_client_error() => bail!(Invalid(message.into())),
             Some(message) => bail!("{message}"),
             None => bail!("{} answered {status}; check that --url names a gateway", self.origin()),
         }

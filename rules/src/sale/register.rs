@@ -86,7 +86,7 @@ fn amended(old: Option<&Bidder>, patch: BidderPatch, paddle: Paddle, by_site: bo
     let new = Bidder {
         id: patch.id,
         paddle,
-        name: name.ok_or_else(|| Invalid("name: a new bidder needs one".into()))?,
+        name: name.ok_or_else(|| Invalid("name: that id is not registered, and a new bidder needs one".into()))?,
         email: patch.email.over(old.and_then(|old| old.email.clone())).filter(|email| !email.is_empty()),
         phone: patch.phone.over(old.and_then(|old| old.phone.clone())),
         address: patch.address.over(old.and_then(|old| old.address.clone())),

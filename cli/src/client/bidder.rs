@@ -1,0 +1,139 @@
+//! `gavel bidder`.
+
+use gavel_proto::{
+    BidderId, Paddle, SaleId,
+    bidder::{Bidder, BidderPatch},
+    catalogue::Edit,
+};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Client, Flags, sale_notation::Notation, sale_table::cell};
+
+#[derive(clap::Args)]
+pub struct Command {
+    #[command(subcommand)]
+    task: Task,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(clap::Subcommand)]
+enum Task {
+    /// List a sale's bidders by paddle
+    List { sale: SaleId },
+    /// Register a bidder or amend their details, and print their paddle and token
+    Add {
+        #[command(flatten)]
+        who: Who,
+        /// Needed for a new bidder
+        #[arg(long)]
+        name: Option<String>,
+        #[arg(long)]
+        email: Option<String>,
+        #[arg(long)]
+        phone: Option<String>,
+        #[arg(long)]
+        address: Option<String>,
+        /// [default: the next free one]
+        #[arg(long)]
+        paddle: Option<u32>,
+        /// The most that one bid of theirs may be, in major units
+        #[arg(long, value_name = "AMOUNT")]
+        limit: Option<String>,
+        /// Refuse their bids until they are approved
+        #[arg(long)]
+        unapproved: bool,
+    },
+    /// Let a bidder bid
+    Approve(Who),
+    /// Refuse a bidder's further bids; those already made stand
+    Suspend(Who),
+    /// Set the most that one bid of a bidder's may be
+    Limit {
+        #[command(flatten)]
+        who: Who,
+        /// In major units, or "none"
+        amount: String,
+    },
+}
+
+#[derive(clap::Args)]
+struct Who {
+    sale: SaleId,
+    /// The house's own id for the bidder
+    bidder: BidderId,
+}
+
+#[derive(Deserialize)]
+struct Registered {
+    id: String,
+    paddle: Paddle,
+    token: String,
+}
+
+pub async fn run(Command { task, flags }: Command) -> anyhow::Result<()> {
+    let client = flags.admin()?;
+    let (who, approved, bid_limit, outcome) = match task {
+        Task::List { sale } => return list(&client, &flags, &sale).await,
+        Task::Add { who, name, email, phone, address, paddle, limit, unapproved } => {
+            let notation = Notation::of(&client, &who.sale).await?;
+            let patch = BidderPatch {
+                name,
+                email: edit(email),
+                phone: edit(phone),
+                address: edit(address),
+                paddle: paddle.map(Paddle),
+                bid_limit: edit(limit.map(|limit| notation.read_amount(&limit)).transpose()?),
+                approved: unapproved.then_some(false),
+                ..who.unchanged()
+            };
+            let row = |it: Registered| [it.paddle.to_string(), it.id, it.token];
+            return flags.tabulate(who.register(&client, patch).await?, ["PADDLE", "ID", "TOKEN"], row);
+        }
+        Task::Approve(who) => (who, Some(true), Edit::Keep, "approved".into()),
+        Task::Suspend(who) => (who, Some(false), Edit::Keep, "suspended".into()),
+        Task::Limit { who, amount } if amount == "none" => (who, None, Edit::Set(None), "without a limit".into()),
+        Task::Limit { who, amount } => {
+            let notation = Notation::of(&client, &who.sale).await?;
+            let limit = notation.read_amount(&amount)?;
+            (who, None, Edit::Set(Some(limit)), format!("limited to {}", notation.amount(limit)))
+        }
+    };
+    let reply = who.register(&client, BidderPatch { approved, bid_limit, ..who.unchanged() }).await?;
+    flags.tabulate(reply, ["PADDLE", "ID", "NOW"], |it: Registered| [it.paddle.to_string(), it.id, outcome.clone()])
+}
+
+async fn list(client: &Client, flags: &Flags, sale: &SaleId) -> anyhow::Result<()> {
+    let notation = Notation::of(client, sale).await?;
+    let bidders = client.list::<Value>(&["v1", "sales", sale.as_str(), "bidders"]).await?;
+    flags.tabulate(bidders.into(), ["PADDLE", "ID", "APPROVED", "LIMIT", "NAME", "EMAIL", "PHONE"], |it: Bidder| {
+        let (approved, limit) = (if it.approved { "yes" } else { "no" }.into(), notation.amount(it.bid_limit));
+        [it.paddle.to_string(), it.id.to_string(), approved, limit, it.name, cell(it.email), cell(it.phone)]
+    })
+}
+
+impl Who {
+    fn unchanged(&self) -> BidderPatch {
+        BidderPatch {
+            id: self.bidder.clone(),
+            name: None,
+            email: Edit::Keep,
+            phone: Edit::Keep,
+            address: Edit::Keep,
+            paddle: None,
+            bid_limit: Edit::Keep,
+            approved: None,
+        }
+    }
+
+    async fn register(&self, client: &Client, patch: BidderPatch) -> anyhow::Result<Value> {
+        let [registered]: [Value; 1] = client.post(&["v1", "sales", self.sale.as_str(), "bidders"], &[patch]).await?;
+        Ok(registered)
+    }
+}
+
+/// A flag that is left out keeps its field's value.
+fn edit<T>(given: Option<T>) -> Edit<T> {
+    given.map_or(Edit::Keep, |value| Edit::Set(Some(value)))
+}

@@ -1,0 +1,42 @@
+//! Sending an action under an id, which makes it safe to send again.
+
+use anyhow::anyhow;
+use gavel_proto::{ClientId, Invalid};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Client;
+
+#[derive(clap::Args)]
+pub struct ActionId {
+    /// An action sent again with the same id is done once [default: a fresh id]
+    #[arg(long, global = true)]
+    id: Option<ClientId>,
+}
+
+#[derive(Serialize)]
+struct Instruction<'a, A> {
+    id: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    if_seq: Option<u64>,
+    #[serde(flatten)]
+    action: A,
+}
+
+impl ActionId {
+    pub async fn send(
+        &self,
+        client: &Client,
+        path: &[&str],
+        if_seq: Option<u64>,
+        action: impl Serialize,
+    ) -> anyhow::Result<Value> {
+        let id = self.id.as_ref().map_or_else(|| format!("{:016x}", rand::random::<u64>()), ClientId::to_string);
+        client.post(path, &Instruction { id: &id, if_seq, action }).await.map_err(|error| {
+            if error.is::<Invalid>() {
+                return error;
+            }
+            anyhow!("{error:#}\nIt may have been done. To have it done only once, repeat the command with --id {id}")
+        })
+    }
+}
