@@ -31,8 +31,9 @@ impl Lot {
         if let Some((paddle, amount, channel)) = staff_bid(action) {
             let bid = Challenge { paddle, amount, max: channel == Channel::Absentee, channel };
             let room = Entrant { paddle, approved: true, bid_limit: None };
-            let (outcome, counted) =
-                self.weigh(bid, if paddle == Paddle::ROOM { Some(room) } else { *entrant }, next, now);
+            // The room is nobody, so it can leave no maximum.
+            let entrant = if paddle == Paddle::ROOM { Some(room).filter(|_| !bid.max) } else { *entrant };
+            let (outcome, counted) = self.weigh(bid, entrant, next, now);
             return Ok(Effect::Bid { outcome, counted });
         }
         if next.is_due(now) {

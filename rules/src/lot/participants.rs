@@ -11,9 +11,23 @@ const ROUND_MS: u64 = 1_000;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Participants {
-    /// With the time at which a reminder falls due.
-    paddles: BTreeMap<Paddle, Option<Timestamp>>,
+    paddles: BTreeMap<Paddle, Reminder>,
     next_round: Option<Timestamp>,
+}
+
+/// One for each spell of being outbid. Only leading ends a spell: a further bid that falls short does not.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+enum Reminder {
+    #[default]
+    Needless,
+    Due(Timestamp),
+    Sent,
+}
+
+impl Reminder {
+    fn due(self) -> Option<Timestamp> {
+        if let Self::Due(time) = self { Some(time) } else { None }
+    }
 }
 
 impl Participants {
@@ -23,9 +37,13 @@ impl Participants {
             return false;
         }
         let known = self.paddles.len();
-        let due = self.paddles.entry(paddle).or_default();
-        *due = outbid_at.map(|at| due.unwrap_or(at + REMINDER_MS));
-        self.next_round = self.next_round.or(*due);
+        let reminder = self.paddles.entry(paddle).or_default();
+        *reminder = match (outbid_at, *reminder) {
+            (None, _) => Reminder::Needless,
+            (Some(at), Reminder::Needless) => Reminder::Due(at + REMINDER_MS),
+            (Some(_), earlier) => earlier,
+        };
+        self.next_round = self.next_round.or(reminder.due());
         self.paddles.len() > known
     }
 
@@ -38,11 +56,12 @@ impl Participants {
     }
 
     pub fn due(&self, now: Timestamp) -> Vec<Paddle> {
-        self.paddles.iter().filter(|(_, due)| due.is_some_and(|due| due <= now)).map(|(&paddle, _)| paddle).collect()
+        let waiting = self.paddles.iter().filter(|(_, reminder)| reminder.due().is_some_and(|due| due <= now));
+        waiting.map(|(&paddle, _)| paddle).collect()
     }
 
     pub fn reminded(&mut self, paddles: &[Paddle], now: Timestamp) {
-        self.paddles.extend(paddles.iter().map(|&paddle| (paddle, None)));
-        self.next_round = self.paddles.values().flatten().min().map(|&due| due.max(now + ROUND_MS));
+        self.paddles.extend(paddles.iter().map(|&paddle| (paddle, Reminder::Sent)));
+        self.next_round = self.paddles.values().filter_map(|it| it.due()).min().map(|due| due.max(now + ROUND_MS));
     }
 }
