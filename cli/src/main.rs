@@ -8,6 +8,7 @@ macro_rules! say {
     }};
 }
 
+mod audit;
 mod client;
 mod data;
 mod demo;
@@ -59,6 +60,8 @@ enum Command {
     Sale(client::sale::Command),
     /// Register, approve and limit a sale's bidders
     Bidder(client::bidder::Command),
+    /// Tell a lot's story, or export and verify a sale's trail
+    Audit(audit::Flags),
     /// Write every sale and file to one file, even during a sale
     Backup(data::backup::Flags),
     /// Fill an empty Redis or data folder from a backup
@@ -94,6 +97,7 @@ fn run() -> anyhow::Result<()> {
         Command::Status(flags) => run_loop(client::status::show(flags)),
         Command::Sale(command) => run_loop(client::sale::run(command)),
         Command::Bidder(command) => run_loop(client::bidder::run(command)),
+        Command::Audit(flags) => run_loop(audit::run(flags)),
         Command::Backup(flags) => run_loop(data::backup::run(flags)),
         Command::Restore(flags) => run_loop(data::restore::run(flags)),
         Command::Archive(flags) => run_loop(data::archive::run(flags)),

@@ -6,7 +6,7 @@ use std::{
 };
 
 use gavel_proto::{
-    LotKey, Refusal, RefusalKind, SaleId, Timestamp,
+    LotKey, Refusal, SaleId, Timestamp,
     link::{Command, Reply},
     roster::{Partition, Role},
     sale::SaleCommand,
@@ -95,12 +95,7 @@ impl Gateway {
         }
         match self.hub().ledger(id).map(|ledger| (&ledger.sale, &ledger.damage)) {
             Some((Some(sale), _)) => Ok(read(sale)),
-            Some((_, Some(damage))) => Err(Refusal::new(
-                RefusalKind::Damaged,
-                "damaged",
-                format!("the sale's log cannot be read, as {damage}"),
-            )
-            .into()),
+            Some((_, Some(damage))) => Err(damage.clone().into()),
             _ => Err(ApiError::unavailable("the sale could not be read")),
         }
     }

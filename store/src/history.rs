@@ -1,16 +1,17 @@
-//! A lot's records, a page at a time.
+//! A log's records, a page at a time.
 
 use std::collections::BTreeMap;
 
 use gavel_proto::LotKey;
 use gavel_rules::lot::{Effect, LotEvent, LotRecord};
 use redis::Cmd;
+use serde::de::DeserializeOwned;
 
 use crate::{
     LogName, Store, StoreError,
     archive::Logs,
     block::{Cursor, Damage},
-    bundle::BundleError,
+    bundle::{BundleError, blocks_in_a_part},
     keys,
 };
 
@@ -24,11 +25,11 @@ pub enum Struck {
     Lapsed,
 }
 
-#[derive(Debug, Default)]
+/// A run of a log's blocks, not yet decoded.
 pub struct Page {
-    pub records: Vec<LotRecord>,
-    /// The block with which the next page begins; that page may be empty.
-    pub next: Option<usize>,
+    cursor: Cursor,
+    blocks: Vec<Vec<u8>>,
+    is_the_end: bool,
 }
 
 impl Struck {
@@ -40,28 +41,31 @@ impl Struck {
 }
 
 impl Page {
-    /// `blocks` begin with the one before `from`, if there is one: its hash is needed to check the next.
-    pub fn read(from: usize, blocks: &[Vec<u8>], is_the_end: bool) -> Result<Self, Damage> {
-        let (mut cursor, blocks) = match blocks.split_first() {
-            Some((before, rest)) if from > 0 => (Cursor::past(from, before), rest),
-            _ => (Cursor::default(), blocks),
-        };
+    /// The records of whole blocks, and the block with which the next page begins; that page may be empty.
+    /// Damage is an error only when it comes first, so that all before it can be read.
+    pub fn read<R: DeserializeOwned>(mut self) -> Result<(Vec<R>, Option<usize>), Damage> {
         let mut records = Vec::new();
-        for block in blocks {
-            if records.len() >= RECORDS_IN_A_PAGE {
-                return Ok(Self { records, next: Some(cursor.blocks) });
+        for block in &self.blocks {
+            let place = self.cursor.blocks;
+            match (records.len() < RECORDS_IN_A_PAGE).then(|| self.cursor.read(block)) {
+                Some(Ok(mut read)) => records.append(&mut read),
+                Some(Err(damage)) if records.is_empty() => return Err(damage),
+                _ => return Ok((records, Some(place))),
             }
-            records.append(&mut cursor.read(block)?);
         }
-        Ok(Self { records, next: (!is_the_end).then_some(cursor.blocks) })
+        Ok((records, (!self.is_the_end).then_some(self.cursor.blocks)))
     }
 }
 
 impl Logs {
-    /// Whole blocks, from block `from` (counted from 0).
-    pub async fn history(&mut self, lot: &LotKey, from: usize) -> Result<Result<Page, Damage>, BundleError> {
-        let blocks = self.range(&LogName::Lot(lot.clone()), from.saturating_sub(1), RECORDS_IN_A_PAGE + 1).await?;
-        Ok(Page::read(from, &blocks, blocks.len() <= RECORDS_IN_A_PAGE))
+    /// From block `from`, counted from 0.
+    pub async fn page(&mut self, log: &LogName, from: usize) -> Result<Page, BundleError> {
+        let count = blocks_in_a_part(log).min(RECORDS_IN_A_PAGE) + 1;
+        let mut blocks = self.range(log, from.saturating_sub(1), count).await?;
+        let is_the_end = blocks.len() < count;
+        // The hash of the block before is needed to check the first.
+        let before = (from > 0 && !blocks.is_empty()).then(|| blocks.remove(0));
+        Ok(Page { cursor: Cursor::past(from, &before.unwrap_or_default()), blocks, is_the_end })
     }
 }
 

@@ -74,6 +74,8 @@ async fn each_route_admits_only_the_tokens_that_it_names() {
         ("POST /lots/1/actions", json!({"id": "s", "action": "sell", "paddle": 101, "amount": 1}), admin),
         ("POST /lots/1/actions", json!({"id": "a", "action": "amend", "reserve": 1}), admin),
         ("GET /invoices", Value::Null, &["admin", "bidder", "minted"]),
+        ("GET /audit", Value::Null, admin),
+        ("GET /lots/1/audit", Value::Null, staff),
         ("GET /documents", Value::Null, admin),
         ("GET /v1/invoices/INV-1/pdf", Value::Null, &["admin", "bidder", "minted", "other bidder"]),
     ];

@@ -1,6 +1,7 @@
 //! Black-box tests of real `gavel` and `redis-server` processes, through the public interface and signals.
 
 mod access;
+mod audit;
 mod bad_input;
 mod data;
 mod ebay;

@@ -12,7 +12,7 @@ use std::{net::IpAddr, time::Duration};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::builder::BoolishValueParser;
-use gavel_proto::Invalid;
+
 use gavel_runtime::secrets::{ADMIN_TOKEN, Secret};
 use reqwest::{Method, RequestBuilder, Response, StatusCode, Url};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -59,6 +59,16 @@ pub struct Client {
     token: Option<String>,
 }
 
+/// An error in the API's own words.
+#[derive(Debug, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Refused {
+    pub code: String,
+    message: String,
+    #[serde(skip)]
+    pub changed_nothing: bool,
+}
+
 #[derive(Deserialize)]
 struct Page<T> {
     items: Vec<T>,
@@ -86,11 +96,26 @@ impl Client {
 
     /// Every page of a list.
     pub async fn list<T: DeserializeOwned>(&self, path: &[&str]) -> anyhow::Result<Vec<T>> {
-        let (mut items, mut request) = (Vec::new(), self.request(Method::GET, path));
+        let mut items = Vec::new();
+        let keep = |item| {
+            items.push(item);
+            Ok(())
+        };
+        self.each(path, keep).await?;
+        Ok(items)
+    }
+
+    /// Every item of a list, with only one page in memory.
+    pub async fn each<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        mut take: impl FnMut(T) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let mut request = self.request(Method::GET, path);
         loop {
             let page: Page<T> = self.json(request).await?;
-            items.extend(page.items);
-            let Some(cursor) = page.next else { return Ok(items) };
+            page.items.into_iter().try_for_each(&mut take)?;
+            let Some(cursor) = page.next else { return Ok(()) };
             request = self.request(Method::GET, path).query(&[("after", cursor)]);
         }
     }
@@ -136,18 +161,17 @@ impl Client {
         reply.with_context(|| format!("{} did not answer as Gavel does", self.origin()))
     }
 
-    /// Turns a refusal into an error in the API's own words: an [`Invalid`] if it is certain that nothing was done.
+    /// Turns the API's error into a [`Refused`].
     async fn granted(&self, request: RequestBuilder) -> anyhow::Result<Response> {
         let response = self.send(request).await?;
         let status = response.status();
         if status.is_success() {
             return Ok(response);
         }
-        let body: serde_json::Value = response.json().await.unwrap_or_default();
-        match body["error"]["message"].as_str() {
-            Some(message) if status.is_client_error() => bail!(Invalid(message.into())),
-            Some(message) => bail!("{message}"),
-            None => bail!("{} answered {status}; check that --url names a gateway", self.origin()),
+        let mut body: serde_json::Value = response.json().await.unwrap_or_default();
+        match serde_json::from_value(body.get_mut("error").map(serde_json::Value::take).unwrap_or_default()) {
+            Ok(refused) => bail!(Refused { changed_nothing: status.is_client_error(), ..refused }),
+            Err(_) => bail!("{} answered {status}; check that --url names a gateway", self.origin()),
         }
     }
 

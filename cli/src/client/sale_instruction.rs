@@ -1,11 +1,11 @@
 //! Sending an action under an id, which makes it safe to send again.
 
 use anyhow::anyhow;
-use gavel_proto::{ClientId, Invalid};
+use gavel_proto::ClientId;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Client;
+use super::{Client, Refused};
 
 #[derive(clap::Args)]
 pub struct ActionId {
@@ -33,7 +33,7 @@ impl ActionId {
     ) -> anyhow::Result<Value> {
         let id = self.id.as_ref().map_or_else(|| format!("{:016x}", rand::random::<u64>()), ClientId::to_string);
         client.post(path, &Instruction { id: &id, if_seq, action }).await.map_err(|error| {
-            if error.is::<Invalid>() {
+            if error.downcast_ref().is_some_and(|refused: &Refused| refused.changed_nothing) {
                 return error;
             }
             anyhow!("{error:#}\nIt may have been done. To have it done only once, repeat the command with --id {id}")

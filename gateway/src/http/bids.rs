@@ -6,16 +6,16 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use gavel_proto::{
-    ClientId, LotKey, Money, Paddle, Refusal, RefusalKind, Timestamp,
+    ClientId, LotKey, Money, Paddle, Timestamp,
     bid::{Channel, Reason},
     link::Reply,
     socket::{Ack, Offer, ToClient},
 };
 use gavel_rules::{
-    lot::{Attempt, LotEvent},
+    lot::{Attempt, LotEvent, LotRecord},
     sale::Sale,
 };
-use gavel_store::history::Struck;
+use gavel_store::{LogName, history::Struck};
 use serde::Serialize;
 use tokio::sync::oneshot;
 
@@ -79,12 +79,10 @@ pub async fn list(
     let cursor = cursor.and_then(|(block, attempts)| block.parse::<u32>().ok().zip(attempts.parse::<u32>().ok()));
     let (from, mut attempts) =
         cursor.map(|(block, attempts)| (block as usize, u64::from(attempts))).ok_or_else(bad_cursor)?;
-    let page = gateway.logs().history(&key, from).await?.map_err(|damage| {
-        Refusal::new(RefusalKind::Damaged, "damaged", format!("the lot's log cannot be read, as {damage}"))
-    })?;
+    let (records, next) = gateway.logs().page(&LogName::Lot(key.clone()), from).await?.read::<LotRecord>()?;
     let struck = gateway.store.struck_attempts(&key).await?;
 
-    let items = page.records.iter().filter_map(|record| {
+    let items = records.iter().filter_map(|record| {
         let Attempt { paddle, amount, counted, max, channel, outcome } = record.event.attempt()?;
         let (id, by) = match &record.event {
             LotEvent::Bid { bid, .. } => (bid.id.clone(), None),
@@ -109,5 +107,5 @@ pub async fn list(
         })
     });
     let items = items.collect();
-    Ok(Json(Page { items, next: page.next.map(|block| format!("{block}-{attempts}")) }))
+    Ok(Json(Page { items, next: next.map(|block| format!("{block}-{attempts}")) }))
 }

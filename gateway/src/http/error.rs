@@ -4,7 +4,7 @@ use axum::{
     response::{AppendHeaders, IntoResponse, Response},
 };
 use gavel_proto::{Invalid, Refusal, RefusalKind};
-use gavel_store::StoreError;
+use gavel_store::{StoreError, block::Damage};
 use serde::Serialize;
 
 use crate::auth::BadToken;
@@ -59,6 +59,12 @@ impl From<Refusal> for ApiError {
 impl From<Invalid> for ApiError {
     fn from(invalid: Invalid) -> Self {
         Refusal::from(invalid).into()
+    }
+}
+
+impl From<Damage> for ApiError {
+    fn from(damage: Damage) -> Self {
+        Refusal::new(RefusalKind::Damaged, "damaged", format!("the log cannot be read, as {damage}")).into()
     }
 }
 

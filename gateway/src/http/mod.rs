@@ -1,6 +1,7 @@
 //! The HTTP routes.
 
 mod archive;
+mod audit;
 mod bidders;
 mod bids;
 mod catalogue;
@@ -48,6 +49,8 @@ pub fn routes(gateway: Arc<Gateway>, policy: &Policy, readiness: &Readiness) -> 
         .route("/v1/sales/{sale}/lots/{lot}", get(lots::show))
         .route("/v1/sales/{sale}/lots/{lot}/actions", post(lots::act))
         .route("/v1/sales/{sale}/lots/{lot}/bids", get(bids::list).post(bids::place))
+        .route("/v1/sales/{sale}/audit", get(audit::of_sale))
+        .route("/v1/sales/{sale}/lots/{lot}/audit", get(audit::of_lot))
         .route("/v1/sales/{sale}/invoices", get(invoices::list))
         .route("/v1/sales/{sale}/documents", get(documents::list))
         .route("/v1/invoices/{number}/pdf", get(invoices::pdf));

@@ -5,6 +5,7 @@ mod contest;
 mod participants;
 mod position;
 mod record;
+mod review;
 mod steps;
 
 use foldhash::HashMap;

@@ -1,0 +1,53 @@
+//! The audit trail: a sale's and a lot's records, as they were saved.
+
+use axum::{
+    Json,
+    response::{IntoResponse, Response},
+};
+use gavel_proto::{LotKey, SaleId, codec::AsJson};
+use gavel_rules::{lot::LotRecord, sale::SaleRecord};
+use gavel_store::LogName;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{
+    ApiError, App,
+    extract::{Path, Query},
+    lots,
+    page::{Page, Paging},
+};
+use crate::{auth::Caller, gateway::Gateway};
+
+pub async fn of_sale(
+    gateway: App,
+    caller: Caller,
+    Path(id): Path<SaleId>,
+    Query(paging): Query<Paging>,
+) -> Result<Response, ApiError> {
+    caller.require_admin()?;
+    gateway.followed(&id, |_| ()).await?;
+    records::<AsJson<SaleRecord>>(&gateway, LogName::Sale(id), &paging).await
+}
+
+pub async fn of_lot(
+    gateway: App,
+    caller: Caller,
+    Path(key): Path<LotKey>,
+    Query(paging): Query<Paging>,
+) -> Result<Response, ApiError> {
+    caller.require_staff(&key.sale)?;
+    gateway.followed(&key.sale, |sale| lots::entry(sale, &key.lot, &caller)).await??;
+    records::<LotRecord>(&gateway, LogName::Lot(key), &paging).await
+}
+
+async fn records<R: Serialize + DeserializeOwned>(
+    gateway: &Gateway,
+    log: LogName,
+    paging: &Paging,
+) -> Result<Response, ApiError> {
+    let blocks = gateway.logs().page(&log, paging.cursor::<u32>()?.unwrap_or(0) as usize).await?;
+    let reply = gateway.aside(move || {
+        let (items, next) = blocks.read::<R>()?;
+        Ok(Json(Page { items, next: next.map(|block| block.to_string()) }).into_response())
+    });
+    reply.await
+}
