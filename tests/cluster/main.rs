@@ -3,6 +3,7 @@
 mod access;
 mod audit;
 mod bad_input;
+mod clerking_commands;
 mod data;
 mod ebay;
 mod faults;
@@ -11,5 +12,8 @@ mod limits;
 mod links;
 mod monitoring;
 mod power_cut;
+mod rostrum;
+mod standing;
+mod timetable;
 mod up;
 mod whole_sales;

@@ -7,6 +7,7 @@ mod process;
 mod sale;
 mod site;
 mod socket;
+mod staff;
 mod waiting;
 
 pub use self::{
@@ -17,5 +18,6 @@ pub use self::{
     sale::{Bidder, Sale, plain_lots},
     site::{SECRETS, Site},
     socket::{Socket, assert_has},
+    staff::{Staff, assert_conflict},
     waiting::{eventually, now_ms, sleep_until},
 };
