@@ -19,7 +19,7 @@ pub enum Role {
 impl Role {
     pub const ALL: [Self; 3] = [Self::Gateway, Self::Shard, Self::Worker];
 
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Gateway => "gateway",
             Self::Shard => "shard",
@@ -98,18 +98,23 @@ impl Cluster {
 
     /// Starts one separate node; a gateway gets a port of its own.
     pub fn start(&mut self, role: Role) -> Pid {
-        let mut command = self.site.gavel(role.name());
-        command.arg("--redis").arg(self.redis_url());
-        if role != Role::Shard {
-            command.arg("--files").arg(self.site.path("data/files"));
-        }
+        let mut command = self.command(role);
         if role == Role::Gateway {
             let address = self.site.reserve_address();
             self.addresses.push(address);
             command.arg("--listen").arg(address.to_string());
         }
-        command.env("GAVEL_OUTBOX", self.outbox());
         self.run(role.name(), command)
+    }
+
+    /// A separate node's command, for a test to add to. A gateway's still needs `--listen`.
+    pub fn command(&self, role: Role) -> Command {
+        let mut command = self.site.gavel(role.name());
+        command.env("GAVEL_REDIS", self.redis_url()).env("GAVEL_OUTBOX", self.outbox());
+        if role != Role::Shard {
+            command.arg("--files").arg(self.site.path("data/files"));
+        }
+        command
     }
 
     /// Starts a separate Redis where `gavel up` would keep its own, on whatever data is there.
@@ -201,11 +206,11 @@ impl Cluster {
         self.site.path("data/outbox")
     }
 
-    fn redis_url(&self) -> String {
+    pub fn redis_url(&self) -> String {
         format!("unix://{}", self.site.path(REDIS_SOCKET).display())
     }
 
-    fn run(&mut self, name: &str, mut command: Command) -> Pid {
+    pub fn run(&mut self, name: &str, mut command: Command) -> Pid {
         command.env("GAVEL_BIDS_PER_SECOND", "0").envs(self.plan.settings.iter().copied());
         let process = self.site.start(name, &mut command);
         let pid = process.pid();
