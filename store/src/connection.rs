@@ -130,6 +130,7 @@ impl Store {
         let connecting = self.client.get_multiplexed_async_connection_with_config(&config);
         let mut connection = connecting.await.map_err(refused_or_away)?;
         check(&mut connection).await?;
+        begin_a_clean_aof(&mut connection).await?;
         Ok(self.connection.lock().await.get_or_insert(connection).clone())
     }
 }
@@ -164,6 +165,23 @@ async fn check(connection: &mut MultiplexedConnection) -> Result<(), StoreError>
         )),
         _ => Ok(()),
     }
+}
+
+/// Redis cuts a torn last command off its AOF as it starts, but leaves the earlier commands of that commit in the file.
+/// Its next start would run that half with whatever was written behind it. A rewrite opens a new file at once.
+async fn begin_a_clean_aof(connection: &mut MultiplexedConnection) -> Result<(), StoreError> {
+    let mut info = redis::cmd("INFO");
+    info.arg("persistence");
+    let has_rewritten = |info: redis::InfoDict| info.get::<u64>("aof_rewrites") != Some(0);
+    if has_rewritten(info.query_async(connection).await?) {
+        return Ok(());
+    }
+    // Another process may ask first, and Redis may put the rewrite off, so only the count says that it has begun.
+    let asked = redis::cmd("BGREWRITEAOF").exec_async(connection).await;
+    if has_rewritten(info.query_async(connection).await?) {
+        return Ok(());
+    }
+    Err(asked.err().unwrap_or_else(|| (ErrorKind::Client, "the AOF's rewrite has not begun").into()).into())
 }
 
 fn refused_or_away(error: RedisError) -> StoreError {

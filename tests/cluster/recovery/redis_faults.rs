@@ -7,9 +7,11 @@ use std::{
 };
 
 use super::{NO_WORKER, bidding::Bidding, cable::Cable, kill, process, redis};
-use crate::harness::{Cluster, Pid, Plan, Role, Site};
+use crate::harness::{Cluster, Pid, Plan, Role, Site, eventually};
 
-const AOF: &str = "data/redis/appendonlydir/appendonly.aof.1.incr.aof";
+/// One whole command of a commit, and the start of the next.
+const HALF_A_COMMIT: &[u8] =
+    b"*1\r\n$5\r\nMULTI\r\n*3\r\n$5\r\nRPUSH\r\n$19\r\ngavel:log:evening/1\r\n$4\r\nhalf\r\n*4\r\n$4\r\nHS";
 const MANIFEST: &str = "data/redis/appendonlydir/appendonly.aof.manifest";
 /// Longer than a lease, and than a process waits for Redis's reply before it sends a command again.
 const LONG_ABSENCE: Duration = Duration::from_millis(3_500);
@@ -30,6 +32,21 @@ async fn all_recovers(cluster: &Cluster, bidding: &mut Bidding) {
     bidding.await_accepted().await;
     cluster.settle().await;
     bidding.assert_whole().await;
+}
+
+async fn newest_aof(cluster: &Cluster) -> PathBuf {
+    let info = async || redis::<String>(cluster, redis::cmd("INFO").arg("persistence")).await;
+    eventually("the AOF's rewrite to end", info, |info| info.contains("aof_rewrite_in_progress:0")).await;
+    let manifest = cluster.site.path(MANIFEST);
+    let files = fs::read_to_string(&manifest).unwrap();
+    manifest.with_file_name(files.lines().last().unwrap().split(' ').nth(1).unwrap())
+}
+
+/// Leaves Redis as a power cut in the middle of a write would.
+async fn tear(cluster: &Cluster, end: &[u8]) {
+    let aof = newest_aof(cluster).await;
+    kill(cluster.redis_pid()).await;
+    OpenOptions::new().append(true).open(aof).unwrap().write_all(end).unwrap();
 }
 
 async fn configure(cluster: &Cluster, name: &str, value: &str) {
@@ -94,7 +111,7 @@ async fn bids_wait_while_redis_is_out_of_memory_and_results_can_still_be_read() 
 async fn bids_wait_while_redis_is_out_of_disk_and_its_half_written_commit_is_dropped() {
     let (mut cluster, mut bidding) = begin().await;
     let pid = cluster.redis_pid();
-    let room = fs::metadata(cluster.site.path(AOF)).unwrap().len() + 50;
+    let room = fs::metadata(newest_aof(&cluster).await).unwrap().len() + 50;
     let limits = [format!("--pid={}", pid.0), format!("--fsize={room}"), "--core=0".into()];
     assert!(Command::new("prlimit").args(limits).status().expect("prlimit comes with util-linux").success());
     bids_wait(&cluster, &mut bidding).await;
@@ -103,13 +120,22 @@ async fn bids_wait_while_redis_is_out_of_disk_and_its_half_written_commit_is_dro
     all_recovers(&cluster, &mut bidding).await;
 }
 
+#[tokio::test]
+async fn half_a_commit_at_the_end_of_the_aof_does_not_come_back_at_a_later_restart() {
+    let (mut cluster, mut bidding) = begin().await;
+    for end in [HALF_A_COMMIT, b""] {
+        tear(&cluster, end).await;
+        bids_wait(&cluster, &mut bidding).await;
+        cluster.start_redis().await;
+        all_recovers(&cluster, &mut bidding).await;
+    }
+}
+
 /// The repair in docs/faults.md.
 #[tokio::test]
 async fn an_aof_that_ends_in_zeros_is_repaired_with_no_bid_lost() {
     let (mut cluster, mut bidding) = begin().await;
-    kill(cluster.redis_pid()).await;
-    let mut aof = OpenOptions::new().append(true).open(cluster.site.path(AOF)).unwrap();
-    aof.write_all(&[b"*1\r\n$5\r\nMULTI\r\n*4\r\n$4\r\nHS".as_slice(), &[0; 4_096]].concat()).unwrap();
+    tear(&cluster, &[HALF_A_COMMIT, &[0; 4_096]].concat()).await;
     bids_wait(&cluster, &mut bidding).await;
 
     let mut unrepaired = Command::new("redis-server");
