@@ -42,7 +42,7 @@ async fn a_worker_killed_with_numbered_jobs_in_hand_leaves_no_gap_and_no_second_
         eventually("a new number", async || redis::<usize>(&cluster, &count).await, |&now| now > numbered).await;
         kill(worker).await;
     }
-    assert!(sale.invoices().await.len() < redis(&cluster, &count).await, "no worker died with a job in hand");
+    assert!(sale.invoices().await.len() < redis::<usize>(&cluster, &count).await, "no worker died with a job in hand");
 
     cluster.start(Role::Worker);
     await_one_invoice_each_with_no_gap(&sale, LOTS).await;
