@@ -29,6 +29,6 @@ async fn whatever_is_killed_or_frozen_what_clients_were_told_stays_true() {
     let sales = hold_sales(&house, seed, injector.inject(faults)).await;
     let tally = check(&house, &sales).await;
     injector.assert_none_died_unbidden();
-    println!("{:#?}\n{tally:#?}", injector.dealt);
+    println!("{:#}", serde_json::json!({"faults": injector.dealt, "checked": tally}));
     assert_eq!(tally.first_invoice, 1);
 }

@@ -16,7 +16,7 @@ pub use self::{
     metrics::Metrics,
     process::{Pid, Process},
     sale::{Bidder, Sale, plain_lots},
-    site::{SECRETS, Site},
+    site::{ADMIN_TOKEN, SECRETS, Site},
     socket::{Socket, assert_has},
     staff::{Staff, assert_conflict},
     waiting::{eventually, now_ms, sleep_until},
