@@ -6,6 +6,7 @@ mod bad_input;
 mod clerking_commands;
 mod data;
 mod chaos;
+mod data;
 mod ebay;
 mod faults;
 mod harness;
