@@ -60,6 +60,8 @@ enum Command {
     Sale(client::sale::Command),
     /// Register, approve and limit a sale's bidders
     Bidder(client::bidder::Command),
+    /// Follow invoices, their mail and their payment
+    Invoice(client::invoice::Command),
     /// Tell a lot's story, or export and verify a sale's trail
     Audit(audit::Flags),
     /// Write every sale and file to one file, even during a sale
@@ -97,6 +99,7 @@ fn run() -> anyhow::Result<()> {
         Command::Status(flags) => run_loop(client::status::show(flags)),
         Command::Sale(command) => run_loop(client::sale::run(command)),
         Command::Bidder(command) => run_loop(client::bidder::run(command)),
+        Command::Invoice(command) => run_loop(client::invoice::run(command)),
         Command::Audit(flags) => run_loop(audit::run(flags)),
         Command::Backup(flags) => run_loop(data::backup::run(flags)),
         Command::Restore(flags) => run_loop(data::restore::run(flags)),

@@ -4,12 +4,15 @@ pub mod router;
 
 mod auth;
 mod cluster;
+mod exports;
 mod gateway;
 mod http;
 mod hub;
 mod limits;
 mod metrics;
+mod photograph;
 mod serve;
+mod sheets;
 
 use std::path::PathBuf;
 

@@ -12,6 +12,12 @@ pub const SMALL_BODY_BYTES: usize = 64 << 10;
 pub const BIDDERS_BODY_BYTES: usize = 16 << 20;
 pub const BIDDERS_IN_A_REQUEST: usize = 20_000;
 pub const CATALOGUE_BODY_BYTES: usize = 64 << 20;
+pub const UNPACKED_BYTES: u64 = 256 << 20;
+pub const SHEET_ROWS: usize = 101_000;
+pub const SHEET_CELLS: usize = 5_000_000;
+pub const ABSENTEE_BIDS_IN_A_REQUEST: usize = 2_000;
+pub const PHOTOGRAPH_BYTES: usize = 40 << 20;
+pub const UNPACKED_PHOTOGRAPH_BYTES: u64 = 400_000_000;
 /// Imports and exports beyond this many wait for their turn.
 pub const HEAVY_REQUESTS: usize = 2;
 /// A large request goes to its sale's owner in slices of about this size, so that bids pass between them.

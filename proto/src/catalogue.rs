@@ -102,6 +102,25 @@ impl<T: Serialize> Serialize for Edit<T> {
 }
 
 impl EntryPatch {
+    /// Changes nothing.
+    pub fn of(lot: LotNumber) -> Self {
+        Self {
+            lot,
+            title: None,
+            start: None,
+            description: Edit::Keep,
+            reserve: Edit::Keep,
+            estimate_low: Edit::Keep,
+            estimate_high: Edit::Keep,
+            images: None,
+            closes_at: Edit::Keep,
+            tax_scheme: Edit::Keep,
+            seller: Edit::Keep,
+            commission_percent: Edit::Keep,
+            after: None,
+        }
+    }
+
     /// The entry that this patch makes of `old`, or a new one.
     pub fn over(self, old: Option<&Entry>) -> Result<Entry, Invalid> {
         let missing = |field: &str| Invalid(format!("{field}: a new lot needs one"));
@@ -124,17 +143,18 @@ impl EntryPatch {
 }
 
 impl Entry {
+    /// The fields that differ.
+    pub fn changes(&self, new: &Self) -> impl Iterator<Item = &'static str> + use<> {
+        macro_rules! differences {
+            ($($field:ident)*) => { [$((self.$field != new.$field).then_some(stringify!($field))),*] };
+        }
+        differences!(title description estimate_low estimate_high images seller start reserve closes_at tax_scheme commission_percent).into_iter().flatten()
+    }
+
     /// The first field that differs among those that bidders and sellers rely on once a sale is open.
     pub fn binding_change(&self, new: &Self) -> Option<&'static str> {
-        [
-            ("start", self.start != new.start),
-            ("reserve", self.reserve != new.reserve),
-            ("closes_at", self.closes_at != new.closes_at),
-            ("tax_scheme", self.tax_scheme != new.tax_scheme),
-            ("commission_percent", self.commission_percent != new.commission_percent),
-        ]
-        .into_iter()
-        .find_map(|(field, differs)| differs.then_some(field))
+        self.changes(new)
+            .find(|field| matches!(*field, "start" | "reserve" | "closes_at" | "tax_scheme" | "commission_percent"))
     }
 
     fn check(&self) -> Result<(), Invalid> {

@@ -12,6 +12,7 @@ pub mod lot;
 pub mod roster;
 pub mod sale;
 pub mod socket;
+pub mod statement;
 pub mod terms;
 
 mod ids;

@@ -144,6 +144,20 @@ impl Currency {
         }
     }
 
+    /// Whether people could mean this currency by a sign or code written beside an amount.
+    pub fn has_sign(&self, sign: &str) -> bool {
+        let Some(iso) = self.iso() else { return false };
+        let (symbol, country) = (iso.symbol().to_string(), self.code().get(..2).unwrap_or_default());
+        let bare = sign.strip_prefix(country).unwrap_or(sign);
+        sign.eq_ignore_ascii_case(self.code())
+            || sign == symbol
+            || (bare.len() > usize::from(bare != "$") && symbol.ends_with(bare))
+    }
+
+    pub fn is_any_sign(sign: &str) -> bool {
+        sign.contains(['$', '£', '€', '¥', '₹']) || iso_currency::Currency::from_code(&sign.to_uppercase()).is_some()
+    }
+
     fn iso(&self) -> Option<iso_currency::Currency> {
         iso_currency::Currency::from_code(&self.0)
     }

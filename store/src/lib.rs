@@ -11,6 +11,7 @@ pub mod jobs;
 pub mod ledger;
 pub mod members;
 pub mod restore;
+pub mod statements;
 pub mod summary;
 
 mod connection;

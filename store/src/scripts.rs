@@ -19,6 +19,7 @@ script!(POLL, "lua/poll.lua", "no-writes");
 script!(COMMIT, "lua/commit.lua");
 script!(TAKE, "lua/take.lua");
 script!(FINISH, "lua/finish.lua");
+script!(REQUEST_STATEMENT, "lua/request_statement.lua");
 script!(NUMBER, "lua/number.lua");
 script!(ARCHIVE, "lua/archive.lua", "allow-oom");
 script!(CUT, "lua/cut.lua", "no-writes");

@@ -76,6 +76,13 @@ async fn each_route_admits_only_the_tokens_that_it_names() {
         ("GET /invoices", Value::Null, &["admin", "bidder", "minted"]),
         ("GET /audit", Value::Null, admin),
         ("GET /lots/1/audit", Value::Null, staff),
+        ("POST /absentee-bids", json!([]), staff),
+        ("POST /lots/9/photographs", Value::Null, admin),
+        ("GET /sellers/V1/statement", Value::Null, admin),
+        ("GET /results.csv", Value::Null, admin),
+        ("GET /invoices.csv", Value::Null, admin),
+        ("GET /bidders.csv", Value::Null, admin),
+        ("GET /sellers.csv", Value::Null, admin),
         ("GET /documents", Value::Null, admin),
         ("GET /v1/invoices/INV-1/pdf", Value::Null, &["admin", "bidder", "minted", "other bidder"]),
     ];

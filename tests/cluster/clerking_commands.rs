@@ -1,42 +1,16 @@
 //! `gavel sale` and `gavel bidder`, typed into a shell.
 
-use std::{env, net::SocketAddr, path::Path, process::Output};
+use std::net::SocketAddr;
 
 use serde_json::{Value, json};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{TcpListener, TcpStream},
-    process::Command,
 };
 
-use crate::harness::{Cluster, Plan, Sale, assert_has, plain_lots};
+use crate::harness::{Cluster, Plan, Sale, assert_has, complaint, plain_lots, printed};
 
 const MANUAL: &str = include_str!("../../docs/clerking.md");
-
-/// Runs a script as the admin, up to its first failure.
-async fn shell(cluster: &Cluster, script: &str) -> Output {
-    let gavel = cluster.site.gavel("sale");
-    let folder = Path::new(gavel.get_program()).parent().unwrap();
-    let mut shell = Command::new("/bin/sh");
-    shell.args(["-ec", script]).current_dir(gavel.get_current_dir().unwrap()).env_clear();
-    shell.envs(gavel.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    shell.env("PATH", format!("{}:{}", folder.display(), env::var("PATH").unwrap()));
-    shell.env("GAVEL_URL", format!("http://{}", cluster.addresses[0])).output().await.unwrap()
-}
-
-/// What a script prints, with single spaces between words.
-async fn printed(cluster: &Cluster, script: &str) -> String {
-    let Output { status, stdout, stderr } = shell(cluster, script).await;
-    let stdout = String::from_utf8(stdout).unwrap();
-    assert!(status.success(), "{script}\n{stdout}\n{}", String::from_utf8_lossy(&stderr));
-    stdout.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-async fn complaint(cluster: &Cluster, script: &str) -> String {
-    let Output { status, stderr, .. } = shell(cluster, script).await;
-    assert!(!status.success(), "{script} succeeded");
-    String::from_utf8(stderr).unwrap()
-}
 
 #[track_caller]
 fn assert_says(text: &str, phrases: &[&str]) {

@@ -32,12 +32,7 @@ async fn a_link_with_another_secret_or_protocol_version_is_refused_by_name() {
 #[tokio::test]
 async fn a_cluster_runs_on_a_redis_that_needs_tls_and_a_password() {
     let mut site = Site::new().await;
-    let (certificate, key) = (site.path("redis.crt"), site.path("redis.key"));
-    let mut openssl = Command::new("openssl");
-    openssl.args("req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=redis".split(' '));
-    openssl.args(["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=critical,CA:FALSE"]);
-    assert!(openssl.arg("-out").arg(&certificate).arg("-keyout").arg(&key).output().unwrap().status.success());
-
+    let (certificate, key) = site.certificate();
     let (redis_address, address) = (site.reserve_address(), site.reserve_address());
     let mut redis = Command::new("redis-server");
     redis.args("--port 0 --bind 127.0.0.1 --appendonly yes --appendfsync always --tls-auth-clients no".split(' '));

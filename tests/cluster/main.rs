@@ -1,6 +1,7 @@
 //! Black-box tests of real `gavel` and `redis-server` processes, through the public interface and signals.
 
 mod access;
+mod accounts;
 mod audit;
 mod bad_input;
 mod chaos;
@@ -9,6 +10,7 @@ mod data;
 mod ebay;
 mod faults;
 mod harness;
+mod imports;
 mod limits;
 mod links;
 mod monitoring;

@@ -1,9 +1,10 @@
-//! Measures what tests must not assert: how long recovery takes. Run `cargo bench --bench goals [-- NAME]`.
+//! Measures what tests must not assert: how long things take. Run `cargo bench --bench goals [-- NAME]`.
 
 #[allow(dead_code, unused_imports, reason = "the harness serves the tests too")]
 #[path = "../cluster/harness/mod.rs"]
 mod harness;
 
+mod office;
 mod recovery;
 mod traffic;
 
@@ -19,6 +20,9 @@ async fn measure() -> anyhow::Result<()> {
     }
     if is_chosen("reconnect") {
         recovery::reconnect().await;
+    }
+    if is_chosen("import") {
+        office::import().await;
     }
     Ok(())
 }

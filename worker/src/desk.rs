@@ -5,8 +5,10 @@ use std::{sync::Arc, time::Instant};
 
 use anyhow::{Context, anyhow, ensure};
 use gavel_proto::{
+    FileHash,
     document::{Draft, Numbered, Rendered},
     job::{Completion, JobId, Letter, Queue, Work},
+    statement::Statement,
 };
 use gavel_runtime::metrics::{Counter, Histogram, Metrics};
 use gavel_store::{
@@ -14,12 +16,12 @@ use gavel_store::{
     files::{FileKind, Files},
     jobs::{Numbering, Taken},
 };
-use tokio::sync::oneshot;
+use tokio::sync::{Semaphore, oneshot};
 
 use crate::{
     Flags,
     post::Post,
-    press::{Document, Press},
+    press::{Document, Press, Printed},
 };
 
 /// A job that this many workers have died holding is probably what kills them.
@@ -32,6 +34,8 @@ pub struct Desk {
     files: Files,
     press: Arc<Press>,
     pool: rayon::ThreadPool,
+    /// Renders that queue in rayon nest on one stack, so none starts without a thread of its own.
+    free_threads: Semaphore,
     post: Post,
     render_seconds: Histogram,
     documents: Counter,
@@ -52,6 +56,7 @@ impl Desk {
             numbering: Numbering { prefix: house.invoice_prefix.clone(), first: house.first_invoice },
             press: Arc::new(Press::new(house)?),
             pool: pool.thread_name(|index| format!("render-{index}")).build()?,
+            free_threads: Semaphore::new(flags.threads.into()),
             post: Post::new(house, files.clone(), outbox)?,
             files,
             render_seconds: metrics.histogram("invoice_render_seconds", "Time to render one document"),
@@ -88,7 +93,8 @@ impl Desk {
                 let numbered = given.insert(self.number(store, &taken.id, draft).await?).clone();
                 check_safe()?;
                 let document = Document { draft: draft.clone(), credits: credits.clone(), numbered: numbered.clone() };
-                Ok(Completion::InvoiceReady { numbered, rendered: self.render(document).await? })
+                let rendered = self.render(&numbered.number, move |press| press.print(&document)).await?;
+                Ok(Completion::InvoiceReady { numbered, rendered })
             }
             Work::Send(letter) => {
                 check_safe()?;
@@ -101,14 +107,23 @@ impl Desk {
         Store::persist(|| store.number(job, draft, &self.numbering)).await
     }
 
-    /// There is one slot for each thread of the pool, so no render ever queues in it.
-    async fn render(&self, document: Document) -> anyhow::Result<Rendered> {
+    pub async fn print_statement(&self, statement: Statement) -> Result<FileHash, String> {
+        let name = format!("the statement of {}", statement.seller);
+        let rendered = self.render(&name, move |press| press.print_statement(&statement)).await;
+        rendered.map(|rendered| rendered.file).map_err(|error| format!("{error:#}"))
+    }
+
+    async fn render(
+        &self,
+        number: &str,
+        print: impl FnOnce(&Press) -> anyhow::Result<Printed> + Send + 'static,
+    ) -> anyhow::Result<Rendered> {
+        let _thread = self.free_threads.acquire().await?;
         let (press, files, seconds) = (self.press.clone(), self.files.clone(), self.render_seconds.clone());
-        let number = document.numbered.number.clone();
         let (done, outcome) = oneshot::channel();
         self.pool.spawn(move || {
             let began = Instant::now();
-            let printed = press.print(&document);
+            let printed = print(&press);
             seconds.observe(began.elapsed().as_secs_f64());
             // Nobody listens if the worker has stopped meanwhile.
             let _ = done.send(printed.and_then(|printed| {

@@ -6,12 +6,14 @@ use anyhow::{Context, anyhow};
 use gavel_proto::{
     Timestamp,
     document::{DocumentKind, Draft, Numbered},
+    statement::Statement,
 };
 use typst::{
     WorldExt,
     diag::SourceDiagnostic,
     foundations::{Bytes, Datetime, Smart},
     layout::{Frame, FrameItem},
+    syntax::Source,
 };
 use typst_layout::PagedDocument;
 use typst_pdf::PdfOptions;
@@ -24,6 +26,7 @@ use crate::{
 };
 
 const TEMPLATE: &str = include_str!("../templates/invoice.typ");
+const STATEMENT: &str = include_str!("../templates/statement.typ");
 const SPECIMEN: &str = include_str!("../templates/specimen.json");
 /// typst's cache keeps what any of this many renders has used. Unswept, it grows by about 1 MB with each.
 const CACHED_RENDERS: usize = 4;
@@ -58,7 +61,7 @@ impl Press {
             None => TEMPLATE.into(),
         };
         let logo = house.logo.as_deref().map(|path| read("--logo", path)).transpose()?;
-        let stationery = Stationery::new(template, logo.map(Bytes::new));
+        let stationery = Stationery::new(template, STATEMENT.into(), logo.map(Bytes::new));
         let press = Self { stationery, fonts: Fonts::new(house.fonts.as_deref())? };
         if house.template.is_some() || house.logo.is_some() {
             for specimen in Document::specimens()? {
@@ -72,10 +75,30 @@ impl Press {
     pub fn print(&self, document: &Document) -> anyhow::Result<Printed> {
         let data = wording::for_template(document, self.stationery.has_logo());
         let issued = document.numbered.issued_at.in_zone(&document.draft.time_zone);
+        self.typeset(&self.stationery.invoice, data, &document.numbered.number, issued.date())
+    }
+
+    pub fn print_statement(&self, statement: &Statement) -> anyhow::Result<Printed> {
+        let data = wording::for_statement(statement, self.stationery.has_logo());
+        self.typeset(
+            &self.stationery.statement,
+            data,
+            &statement.seller,
+            statement.as_at.in_zone(&statement.time_zone).date(),
+        )
+    }
+
+    fn typeset(
+        &self,
+        template: &Source,
+        data: String,
+        ident: &str,
+        issued: jiff::civil::Date,
+    ) -> anyhow::Result<Printed> {
         let date = Datetime::from_ymd(issued.year().into(), issued.month() as u8, issued.day() as u8);
-        let sandbox = self.stationery.sandbox(self.fonts.for_text(&data), data, date);
+        let sandbox = self.stationery.sandbox(template, self.fonts.for_text(&data), data, date);
         let options = PdfOptions {
-            ident: Smart::Custom(document.numbered.number.clone()),
+            ident: Smart::Custom(ident.into()),
             timestamp: date.map(typst_pdf::Timestamp::new_utc),
             tagged: false,
             ..PdfOptions::default()

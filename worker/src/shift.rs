@@ -20,6 +20,7 @@ use tokio::{
 use crate::{Flags, desk::Desk};
 
 const MAIL_SLOTS: usize = 4;
+const BETWEEN_STATEMENT_POLLS: Duration = Duration::from_millis(100);
 /// How long jobs in hand may delay a stop. One that takes longer is offered to another worker.
 const GRACE: Duration = Duration::from_secs(5);
 
@@ -53,6 +54,7 @@ pub async fn work(flags: Flags) -> anyhow::Result<()> {
             slots.spawn_local_on(shift.clone().serve(queue, index, turn.clone()), &tasks);
         }
     }
+    slots.spawn_local_on(shift.clone().serve_statements(), &tasks);
     let serving = async {
         while let Some(ended) = slots.join_next().await {
             ended??;
@@ -95,6 +97,20 @@ impl Shift {
         while let Some((slot, taken)) = self.next_job(queue, index, &turn).await? {
             let completion = self.desk.complete(&self.store, &taken).await;
             Store::persist(|| self.store.finish(slot, &taken.id, &completion)).await?;
+        }
+        Ok(())
+    }
+
+    async fn serve_statements(self: Rc<Self>) -> Result<(), StoreError> {
+        while !self.is_ending.get() {
+            match self.store.take_statement().await {
+                Ok(Some(request)) => {
+                    let printed = self.desk.print_statement(request.statement).await;
+                    Store::persist(|| self.store.answer_statement(request.id, &printed)).await?;
+                }
+                Ok(None) | Err(StoreError::Unavailable(_)) => sleep(BETWEEN_STATEMENT_POLLS).await,
+                Err(error) => return Err(error),
+            }
         }
         Ok(())
     }

@@ -1,6 +1,12 @@
 //! What a template reads from `data.json`. Every amount and date is already written out, so a template does no sums.
 
-use gavel_proto::{document::Charges, terms::TaxScheme};
+use gavel_proto::{
+    Money, Timestamp,
+    document::Charges,
+    lot::LotState,
+    statement::{Consignment, Statement},
+    terms::{House, TaxScheme},
+};
 use serde_json::{Value, json};
 
 use crate::press::Document;
@@ -27,19 +33,14 @@ pub fn for_template(Document { draft, credits, numbered }: &Document, has_logo: 
     let data = json!({
         "kind": draft.kind,
         "number": one_line(&numbered.number),
-        "date": numbered.issued_at.in_zone(&draft.time_zone).strftime("%-d %B %Y").to_string(),
+        "date": date(numbered.issued_at, &draft.time_zone),
         "credits": credits.as_deref().map(one_line),
         "rehearsal": draft.rehearsal,
         "has_logo": has_logo,
         "sale": one_line(&draft.sale_title),
         "currency": draft.currency.code(),
         "tax_percent": draft.tax_percent,
-        "house": {
-            "name": one_line(&draft.house.name),
-            "address": lines(&draft.house.address),
-            "tax_id": one_line(&draft.house.tax_id),
-            "payment_terms": lines(&draft.house.payment_terms),
-        },
+        "house": letterhead(&draft.house),
         "buyer": {
             "name": one_line(&draft.buyer.name),
             "address": lines(draft.buyer.address.as_deref().unwrap_or_default()),
@@ -49,6 +50,47 @@ pub fn for_template(Document { draft, credits, numbered }: &Document, has_logo: 
         "totals": written(&draft.totals(), draft.lines.iter().any(|line| is_taxed(line.scheme))),
     });
     data.to_string()
+}
+
+pub fn for_statement(statement: &Statement, has_logo: bool) -> String {
+    let written = |amount| statement.currency.written(amount);
+    let total = |part: fn(&Consignment) -> Money| written(statement.lots.iter().map(part).sum());
+    let lots = statement.lots.iter().map(|lot| {
+        let result = match lot.result {
+            Some(LotState::Sold) => "Sold",
+            Some(LotState::Passed) => "Unsold",
+            Some(LotState::Withdrawn) => "Withdrawn",
+            _ => "Pending",
+        };
+        let figures =
+            [written(lot.hammer), format!("{}%", lot.commission_percent), written(lot.commission), written(lot.due())];
+        let figures = figures.map(|figure| if lot.result == Some(LotState::Sold) { figure } else { "–".into() });
+        json!({ "lot": lot.lot, "title": one_line(&lot.title), "result": result, "figures": figures })
+    });
+    let data = json!({
+        "seller": one_line(&statement.seller),
+        "sale": one_line(&statement.sale_title),
+        "date": date(statement.as_at, &statement.time_zone),
+        "rehearsal": statement.rehearsal,
+        "has_logo": has_logo,
+        "house": letterhead(&statement.house),
+        "lots": lots.collect::<Value>(),
+        "totals": { "hammer": total(|it| it.hammer), "commission": total(|it| it.commission), "due": total(Consignment::due) },
+    });
+    data.to_string()
+}
+
+fn letterhead(house: &House) -> Value {
+    json!({
+        "name": one_line(&house.name),
+        "address": lines(&house.address),
+        "tax_id": one_line(&house.tax_id),
+        "payment_terms": lines(&house.payment_terms),
+    })
+}
+
+fn date(time: Timestamp, time_zone: &str) -> String {
+    time.in_zone(time_zone).strftime("%-d %B %Y").to_string()
 }
 
 /// Users' text with each run of spaces, line breaks and control characters made one space.

@@ -14,35 +14,45 @@ use crate::fonts::FontCase;
 /// What is the same for every document.
 pub struct Stationery {
     library: LazyHash<Library>,
-    template: Source,
+    pub invoice: Source,
+    pub statement: Source,
     logo: Option<Bytes>,
 }
 
 /// The world of one document.
 pub struct Sandbox<'a> {
     stationery: &'a Stationery,
+    template: &'a Source,
     fonts: FontCase,
     data: Bytes,
     date: Option<Datetime>,
 }
 
 impl Stationery {
-    pub fn new(template: String, logo: Option<Bytes>) -> Self {
-        Self { library: LazyHash::new(Library::default()), template: Source::new(id("invoice.typ"), template), logo }
+    pub fn new(invoice: String, statement: String, logo: Option<Bytes>) -> Self {
+        let (invoice, statement) =
+            (Source::new(id("invoice.typ"), invoice), Source::new(id("statement.typ"), statement));
+        Self { library: LazyHash::new(Library::default()), invoice, statement, logo }
     }
 
     pub fn has_logo(&self) -> bool {
         self.logo.is_some()
     }
 
-    pub fn sandbox(&self, fonts: FontCase, data: String, date: Option<Datetime>) -> Sandbox<'_> {
-        Sandbox { stationery: self, fonts, data: Bytes::from_string(data), date }
+    pub fn sandbox<'a>(
+        &'a self,
+        template: &'a Source,
+        fonts: FontCase,
+        data: String,
+        date: Option<Datetime>,
+    ) -> Sandbox<'a> {
+        Sandbox { stationery: self, template, fonts, data: Bytes::from_string(data), date }
     }
 }
 
 impl Sandbox<'_> {
     pub fn template(&self) -> &Source {
-        &self.stationery.template
+        self.template
     }
 }
 

@@ -8,7 +8,7 @@ use gavel_proto::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Client, Flags, sale_notation::Notation, sale_table::cell};
+use super::{Client, Flags, import::Upload, sale_notation::Notation, sale_table::cell};
 
 #[derive(clap::Args)]
 pub struct Command {
@@ -45,6 +45,10 @@ enum Task {
         #[arg(long)]
         unapproved: bool,
     },
+    /// Register or amend the bidders in a spreadsheet, all or nothing
+    Import(Upload),
+    /// Enter the absentee bids in a spreadsheet, in its order
+    Absentee(Upload),
     /// Let a bidder bid
     Approve(Who),
     /// Refuse a bidder's further bids; those already made stand
@@ -91,6 +95,8 @@ pub async fn run(Command { task, flags }: Command) -> anyhow::Result<()> {
             let row = |it: Registered| [it.paddle.to_string(), it.id, it.token];
             return flags.tabulate(who.register(&client, patch).await?, ["PADDLE", "ID", "TOKEN"], row);
         }
+        Task::Import(upload) => return upload.bidders(&client, &flags).await,
+        Task::Absentee(upload) => return upload.absentee_bids(&client, &flags).await,
         Task::Approve(who) => (who, Some(true), Edit::Keep, "approved".into()),
         Task::Suspend(who) => (who, Some(false), Edit::Keep, "suspended".into()),
         Task::Limit { who, amount } if amount == "none" => (who, None, Edit::Set(None), "without a limit".into()),

@@ -1,7 +1,11 @@
 //! The HTTP API's client, and the commands that are built on it.
 
 pub mod bidder;
+mod download;
+mod import;
+pub mod invoice;
 mod lot;
+mod photographs;
 pub mod sale;
 mod sale_instruction;
 mod sale_notation;
@@ -130,6 +134,17 @@ impl Client {
 
     pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> anyhow::Result<T> {
         self.json(self.request(Method::POST, path).json(body)).await
+    }
+
+    pub async fn upload<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        query: &[(&str, String)],
+        kind: &str,
+        bytes: Vec<u8>,
+    ) -> anyhow::Result<T> {
+        self.json(self.request(Method::POST, path).query(query).header(reqwest::header::CONTENT_TYPE, kind).body(bytes))
+            .await
     }
 
     /// A POST with no body.

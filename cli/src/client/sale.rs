@@ -10,7 +10,10 @@ use gavel_proto::{LotNumber, SaleId, Timestamp, action::SaleAction, socket::read
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 
-use super::{Client, Flags, lot, sale_instruction::ActionId, sale_notation::Notation, sale_table::cell};
+use super::{
+    Client, Flags, download::Destination, import::Upload, lot, photographs::Photographs, sale_instruction::ActionId,
+    sale_notation::Notation, sale_table::cell,
+};
 
 #[derive(clap::Args)]
 pub struct Command {
@@ -33,11 +36,25 @@ enum Task {
         terms: PathBuf,
     },
     /// List a sale's lots in their running order
-    Lots {
+    Lots { sale: SaleId },
+    /// Add or amend lots from a catalogue, all or nothing
+    Import(Upload),
+    /// Upload photographs of lots
+    Photographs(Photographs),
+    /// Save a CSV file for the accounts
+    Export {
         sale: SaleId,
-        /// First add or amend the lots in this JSON file, as the HTTP API takes them
-        #[arg(long, value_name = "FILE")]
-        add: Option<PathBuf>,
+        #[arg(value_parser = ["results", "invoices", "bidders", "sellers"])]
+        what: String,
+        #[command(flatten)]
+        to: Destination,
+    },
+    /// Save a seller's statement as a PDF
+    Statement {
+        sale: SaleId,
+        seller: String,
+        #[command(flatten)]
+        to: Destination,
     },
     /// Show one lot or its bids, or act on it
     Lot(lot::Command),
@@ -112,11 +129,19 @@ pub async fn run(Command { task, flags }: Command) -> anyhow::Result<()> {
         Task::List => client.list::<Value>(&["v1", "sales"]).await?.into(),
         Task::Show { sale } => client.get(&["v1", "sales", sale.as_str()]).await?,
         Task::Create { sale, terms } => client.put(&["v1", "sales", sale.as_str()], &json_in(&terms)?).await?,
-        Task::Lots { sale, add } => {
+        Task::Import(upload) => return upload.lots(&client, &flags).await,
+        Task::Photographs(photographs) => return photographs.upload(&client, &flags).await,
+        Task::Export { sale, what, to } => {
+            let route = ["v1", "sales", sale.as_str(), &format!("{what}.csv")];
+            return to.save(&client, &flags, &route, &format!("{sale}-{what}.csv")).await;
+        }
+        Task::Statement { sale, seller, to } => {
+            let route = ["v1", "sales", sale.as_str(), "sellers", &seller, "statement"];
+            return to.save(&client, &flags, &route, &format!("{sale}-{seller}.pdf")).await;
+        }
+        Task::Lots { sale } => {
             let path = ["v1", "sales", sale.as_str(), "lots"];
-            if let Some(file) = add {
-                client.post::<Value>(&path, &json_in(&file)?).await?;
-            }
+
             let notation = Notation::of(&client, &sale).await?;
             return lot::print(&flags, &notation, client.list::<Value>(&path).await?.into());
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::{
     Json,
     body::{Body, HttpBody},
+    http::HeaderMap,
     response::{IntoResponse, Response},
 };
 use gavel_proto::{
@@ -12,8 +13,8 @@ use gavel_proto::{
     bidder::{Bidder, BidderPatch},
     lot::Standing,
     sale::SaleCommand,
-    socket::read_json,
 };
+use gavel_rules::sale::Fault;
 use serde::Serialize;
 
 use super::{
@@ -21,11 +22,12 @@ use super::{
     extract::{self, Path, Query},
     page::{Page, Paging},
     slices::slices,
+    upload::{self, Options, Source},
 };
 use crate::{
     auth::Caller,
     gateway::{Gateway, Reach},
-    limits,
+    limits, sheets,
 };
 
 #[derive(Serialize)]
@@ -33,6 +35,21 @@ struct Registered {
     id: BidderId,
     paddle: Option<Paddle>,
     token: String,
+}
+
+#[derive(Serialize)]
+struct Foreseen {
+    id: BidderId,
+    paddle: Paddle,
+    change: &'static str,
+}
+
+#[derive(Serialize)]
+struct Imported<T> {
+    dry_run: bool,
+    bidders: Vec<T>,
+    #[serde(flatten)]
+    source: Source,
 }
 
 #[derive(Serialize)]
@@ -56,6 +73,8 @@ pub async fn register(
     gateway: App,
     caller: Caller,
     Path(sale): Path<SaleId>,
+    Query(options): Query<Options>,
+    headers: HeaderMap,
     body: Body,
 ) -> Result<Response, ApiError> {
     if !matches!(caller, Caller::Admin | Caller::Site) {
@@ -64,13 +83,22 @@ pub async fn register(
     let is_small = body.size_hint().upper().is_some_and(|bytes| bytes <= limits::SLICE_BYTES as u64);
     let _turn = if is_small { None } else { Some(gateway.heavy_turn().await?) };
     let bytes = extract::bytes(body, limits::BIDDERS_BODY_BYTES).await?;
-    let bidders = gateway.aside(move || read_bidders(&bytes)).await?;
+    let (dry_run, by_site) = (options.dry_run, caller == Caller::Site);
+    let (bidders, source) = upload::read(&gateway, &sale, (&headers, bytes), options, sheets::bidders).await?;
+    if bidders.len() > limits::BIDDERS_IN_A_REQUEST {
+        return Err(ApiError::too_large(format!("send at most {} bidders at a time", limits::BIDDERS_IN_A_REQUEST)));
+    }
     let ids: Vec<BidderId> = bidders.iter().map(|bidder| bidder.id.clone()).collect();
-    let by_site = caller == Caller::Site;
-    if is_small {
+    if is_small && !dry_run && !source.is_sheet() {
+        source.require_sound(invalid(&bidders))?;
         gateway.command(&sale, SaleCommand::Register { bidders, by_site }, Reach::EveryGateway).await?;
     } else {
-        register_in_slices(&gateway, &sale, bidders, by_site).await?;
+        let bidders = Arc::new(bidders);
+        let foreseen = rehearse(&gateway, &sale, bidders.clone(), by_site, &source).await?;
+        if dry_run {
+            return Ok(Json(Imported { dry_run, bidders: foreseen, source }).into_response());
+        }
+        send_in_slices(&gateway, &sale, &bidders, by_site).await?;
     }
 
     let paddles =
@@ -80,7 +108,12 @@ pub async fn register(
         let registered = ids.into_iter().zip(paddles);
         let registered =
             registered.map(|(id, paddle)| Registered { token: keys.bidder_token(&sale, &id, now), id, paddle });
-        Json(registered.collect::<Vec<_>>()).into_response()
+        let bidders: Vec<Registered> = registered.collect();
+        if source.is_sheet() {
+            Json(Imported { dry_run, bidders, source }).into_response()
+        } else {
+            Json(bidders).into_response()
+        }
     });
     Ok(reply.await)
 }
@@ -121,33 +154,47 @@ pub async fn me(gateway: App, caller: Caller, Path(id): Path<SaleId>) -> Result<
     }))
 }
 
-/// The whole list is checked first, so a fault in it changes nothing. If the sale changes meanwhile and a later slice
-/// is refused, the earlier ones stand, and the mended list can be sent again.
-async fn register_in_slices(
+/// Names every fault, and gives those whom the list would add or amend.
+async fn rehearse(
     gateway: &Gateway,
     sale: &SaleId,
-    mut bidders: Vec<BidderPatch>,
+    bidders: Arc<Vec<BidderPatch>>,
+    by_site: bool,
+    source: &Source,
+) -> Result<Vec<Foreseen>, ApiError> {
+    let register = gateway.sale(sale, |sale| sale.register().clone()).await?;
+    let planned = gateway.aside(move || {
+        let mut faults = invalid(&bidders);
+        let changed =
+            register.plan(bidders.to_vec(), by_site).map_err(|found| faults.extend(found)).unwrap_or_default();
+        let foreseen = |bidder: Arc<Bidder>| {
+            let change = if register.get(bidder.id.key()).is_some() { "amended" } else { "added" };
+            Foreseen { id: bidder.id.clone(), paddle: bidder.paddle, change }
+        };
+        (faults, changed.into_iter().map(foreseen).collect())
+    });
+    let (faults, foreseen) = planned.await;
+    source.require_sound(faults).map(|()| foreseen)
+}
+
+/// If the sale has changed since the rehearsal and a slice is refused, the earlier ones stand, and the mended list can
+/// be sent again.
+async fn send_in_slices(
+    gateway: &Gateway,
+    sale: &SaleId,
+    bidders: &[BidderPatch],
     by_site: bool,
 ) -> Result<(), ApiError> {
-    let register = gateway.sale(sale, |sale| sale.register().clone()).await?;
-    let checked = gateway.aside(move || {
-        // Those who ask for a paddle go first, or an earlier slice might give it away.
-        bidders.sort_by_key(|bidder| bidder.paddle.is_none());
-        register.plan(bidders.clone(), by_site).map(|_| bidders)
-    });
-    for slice in slices(&checked.await?) {
-        gateway.send_command(sale, SaleCommand::Register { bidders: slice.to_vec(), by_site }).await?;
+    // Those who ask for a paddle go first, or an earlier slice might give it away.
+    let (asking, others): (Vec<_>, Vec<_>) = bidders.iter().partition(|bidder| bidder.paddle.is_some());
+    for slice in slices(&[asking, others].concat()) {
+        let bidders = slice.iter().copied().cloned().collect();
+        gateway.send_command(sale, SaleCommand::Register { bidders, by_site }).await?;
     }
     gateway.command(sale, SaleCommand::Register { bidders: Vec::new(), by_site }, Reach::EveryGateway).await
 }
 
-fn read_bidders(bytes: &[u8]) -> Result<Vec<BidderPatch>, ApiError> {
-    let bidders: Vec<BidderPatch> = read_json(bytes)?;
-    if bidders.len() > limits::BIDDERS_IN_A_REQUEST {
-        return Err(ApiError::too_large(format!("send at most {} bidders at a time", limits::BIDDERS_IN_A_REQUEST)));
-    }
-    for (index, bidder) in bidders.iter().enumerate() {
-        bidder.check().map_err(|fault| Invalid(format!("[{index}] (bidder {}): {fault}", bidder.id)))?;
-    }
-    Ok(bidders)
+fn invalid(bidders: &[BidderPatch]) -> Vec<Fault> {
+    let fault = |bidder: &BidderPatch| Some(Invalid(format!("bidder {}: {}", bidder.id, bidder.check().err()?)).into());
+    bidders.iter().enumerate().filter_map(|(index, bidder)| Some((index, fault(bidder)?))).collect()
 }

@@ -1,73 +1,112 @@
 //! Importing lots. The change is planned away from the loop, sent to the sale's owner in slices, and adopted by one
 //! commit, so it is all or nothing and holds up no bid.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use axum::{Json, body::Body, http::StatusCode};
+use axum::{
+    Json,
+    body::Body,
+    http::HeaderMap,
+    response::{IntoResponse, Response},
+};
 use gavel_proto::{
-    LotNumber, RefusalKind, SaleId,
+    LotNumber, SaleId,
     catalogue::{Entry, EntryPatch},
     sale::SaleCommand,
-    socket::read_json,
 };
-use gavel_rules::sale::{Fault, IMPORT_OVERTAKEN, Plan};
-use serde::{Deserialize, Serialize};
+use gavel_rules::sale::{Catalogue, IMPORT_OVERTAKEN, Plan};
+use serde::Serialize;
 
 use super::{
     ApiError, App,
     extract::{self, Path, Query},
     slices::slices,
+    upload::{self, Options, Source},
 };
 use crate::{
     auth::Caller,
     gateway::{Gateway, Reach},
-    limits,
+    limits, sheets,
 };
 
 /// How often an import is planned again when another change to the sale overtakes it.
 const TRIES: u64 = 20;
-const FAULTS_IN_THE_MESSAGE: usize = 50;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Options {
-    #[serde(default)]
-    dry_run: bool,
-}
 
 #[derive(Serialize)]
 pub struct Imported {
     dry_run: bool,
+    #[serde(flatten)]
+    change: Change,
+    #[serde(flatten)]
+    source: Source,
+}
+
+#[derive(Serialize)]
+pub struct Change {
     added: Vec<LotNumber>,
     amended: Vec<LotNumber>,
     unchanged: usize,
+    /// The fields that differ, for each amended lot.
+    changes: BTreeMap<LotNumber, Vec<&'static str>>,
+    /// In a dry run, the new and amended lots as they would be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lots: Option<Vec<Arc<Entry>>>,
 }
 
 pub async fn import(
     gateway: App,
     caller: Caller,
     Path(id): Path<SaleId>,
-    Query(Options { dry_run }): Query<Options>,
+    Query(options): Query<Options>,
+    headers: HeaderMap,
     body: Body,
-) -> Result<Json<Imported>, ApiError> {
+) -> Result<Response, ApiError> {
     caller.require_admin()?;
-    let _turn = gateway.heavy_turn().await?;
+    let (_turn, dry_run) = (gateway.heavy_turn().await?, options.dry_run);
     let bytes = extract::bytes(body, limits::CATALOGUE_BODY_BYTES).await?;
-    let patches: Arc<Vec<EntryPatch>> = gateway.aside(move || read_json(&bytes)).await?;
-    let place = |index: usize| format!("[{index}] (lot {})", patches[index].lot);
+    let (patches, source) = upload::read(&gateway, &id, (&headers, bytes), options, sheets::lots).await?;
+    let change = change(&gateway, &id, move |_| patches.clone(), &source, dry_run).await?;
+    Ok(gateway.aside(move || Json(Imported { dry_run, change, source }).into_response()).await)
+}
 
+/// `patches` is asked again, of the newer catalogue, whenever another change overtakes this one.
+pub async fn change(
+    gateway: &Gateway,
+    id: &SaleId,
+    patches: impl Fn(&Catalogue) -> Vec<EntryPatch> + Send + Sync + 'static,
+    source: &Source,
+    dry_run: bool,
+) -> Result<Change, ApiError> {
+    let patches = Arc::new(patches);
     for tries in 1.. {
-        let (catalogue, state, revision) =
-            gateway.sale(&id, |sale| (sale.catalogue().clone(), sale.view().state, sale.revision())).await?;
-        let patches = patches.clone();
-        let plan = gateway.aside(move || catalogue.plan(Vec::clone(&patches), state)).await;
-        let Plan { entries, added, amended, unchanged, order } = plan.map_err(|faults| refused(faults, place))?;
-        let has_nothing_to_do = dry_run || (entries.is_empty() && order.is_none());
-        match if has_nothing_to_do { Ok(()) } else { carry_out(&gateway, &id, revision, entries, order).await } {
+        let (catalogue, state, terms, revision) = gateway
+            .sale(id, |sale| (sale.catalogue().clone(), sale.view().state, sale.terms().clone(), sale.revision()))
+            .await?;
+        let (patches, now) = (patches.clone(), gateway.now());
+        let planned = gateway.aside(move || {
+            let plan = catalogue.plan(patches(&catalogue), state)?;
+            let changes = plan
+                .entries
+                .iter()
+                .filter_map(|new| Some((new.lot.clone(), catalogue.get(&new.lot)?.changes(new).collect())));
+            let added = plan.entries.iter().filter(|entry| catalogue.get(&entry.lot).is_none()).collect();
+            let fit = catalogue.closings(added, plan.order.as_deref(), &terms, state, now).map(drop);
+            Ok((changes.collect(), fit, plan))
+        });
+        let (changes, fit, Plan { entries, added, amended, unchanged, order }) = match planned.await {
+            Ok(planned) => source.require_sound(Vec::new()).map(|()| planned)?,
+            Err(faults) => return Err(source.require_sound(faults).expect_err("there are faults")),
+        };
+        fit?;
+        let change = Change { added, amended, unchanged, changes, lots: dry_run.then(|| entries.clone()) };
+        if dry_run || (entries.is_empty() && order.is_none()) {
+            return Ok(change);
+        }
+        match carry_out(gateway, id, revision, entries, order).await {
             Err(error) if error.code == IMPORT_OVERTAKEN && tries < TRIES => {
-                tokio::time::sleep(std::time::Duration::from_millis(rand::random_range(0..20 * tries))).await;
+                tokio::time::sleep(Duration::from_millis(rand::random_range(0..20 * tries))).await;
             }
-            outcome => return outcome.map(|()| Json(Imported { dry_run, added, amended, unchanged })),
+            outcome => return outcome.map(|()| change),
         }
     }
     unreachable!("the last try returns")
@@ -86,16 +125,4 @@ async fn carry_out(
         offset += slice.len();
     }
     gateway.command(id, SaleCommand::Adopt { import, revision, entries: offset, order }, Reach::EveryGateway).await
-}
-
-fn refused(faults: Vec<Fault>, place: impl Fn(usize) -> String) -> ApiError {
-    let is_conflict = faults.iter().all(|(_, refusal)| refusal.kind == RefusalKind::Conflict);
-    let (status, code) =
-        if is_conflict { (StatusCode::CONFLICT, &*faults[0].1.code) } else { (StatusCode::BAD_REQUEST, "invalid") };
-    let all: Vec<String> = faults.iter().map(|(index, refusal)| format!("{}: {refusal}", place(*index))).collect();
-    let mut message = format!("nothing was imported. {}", all[..all.len().min(FAULTS_IN_THE_MESSAGE)].join(". "));
-    if all.len() > FAULTS_IN_THE_MESSAGE {
-        message += &format!(". See `faults` for all {}", all.len());
-    }
-    ApiError { faults: all, ..ApiError::new(status, code, message) }
 }

@@ -6,7 +6,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use gavel_proto::{
-    Currency, LotNumber, Money, Paddle, Refusal, SaleId, Timestamp,
+    Currency, FileHash, LotNumber, Money, Paddle, Refusal, SaleId, Timestamp,
     document::{DocumentKind, Payment},
 };
 use gavel_rules::sale::{Books, Document};
@@ -18,7 +18,7 @@ use super::{
     extract::{Path, Query},
     page::{Page, Paging},
 };
-use crate::auth::Caller;
+use crate::{auth::Caller, gateway::Gateway};
 
 #[derive(Serialize)]
 pub struct InvoiceReply {
@@ -33,6 +33,8 @@ pub struct InvoiceReply {
     premium: Money,
     tax: Money,
     total: Money,
+    outstanding: Money,
+    buyer: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     credits: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,6 +59,8 @@ impl InvoiceReply {
             premium: totals.premium,
             tax: totals.tax,
             total: totals.total(),
+            outstanding: document.outstanding(),
+            buyer: draft.buyer.name.clone(),
             credits: document.credits.and_then(|invoice| books.number_of(invoice)).map(Into::into),
             payment: document.payment.clone(),
             rehearsal: draft.rehearsal,
@@ -94,12 +98,16 @@ pub async fn pdf(gateway: App, caller: Caller, Path(number): Path<String>) -> Re
         let document = &sale.books().documents()[sale.books().find(&number)?];
         document.rendered.as_ref().filter(|_| may_read(&caller, &id, document)).map(|rendered| rendered.file.clone())
     });
-    let (file, files) = (file.await?.ok_or_else(missing)?, gateway.files.clone());
+    stored_pdf(&gateway, &number, file.await?.ok_or_else(missing)?).await
+}
+
+pub async fn stored_pdf(gateway: &Gateway, name: &str, file: FileHash) -> Result<Response, ApiError> {
+    let files = gateway.files.clone();
     let contents = gateway.aside(move || files.get(FileKind::Document, &file)).await.map_err(|error| {
-        let message = format!("the PDF of {number} cannot be read ({error}); gateways and workers must share --files");
+        let message = format!("the PDF of {name} cannot be read ({error}); gateways and workers must share --files");
         ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "file_unreadable", message)
     })?;
-    Ok(download("application/pdf", &format!("{number}.pdf"), contents))
+    Ok(download("application/pdf", &format!("{name}.pdf"), contents))
 }
 
 pub fn download(content_type: &'static str, name: &str, contents: Vec<u8>) -> Response {

@@ -1,5 +1,6 @@
 //! The HTTP routes.
 
+mod absentee;
 mod archive;
 mod audit;
 mod bidders;
@@ -8,14 +9,18 @@ mod catalogue;
 mod cluster;
 mod documents;
 mod error;
+mod exports;
 mod extract;
 mod invoices;
 mod lots;
 mod page;
 mod pages;
+mod photographs;
 mod sales;
 mod slices;
+mod statements;
 mod upgrade;
+mod upload;
 
 use std::sync::Arc;
 
@@ -29,7 +34,7 @@ use gavel_runtime::node::Readiness;
 use tower_http::{cors::CorsLayer, set_header::SetResponseHeaderLayer};
 
 pub use self::error::ApiError;
-use crate::{Policy, gateway::Gateway};
+use crate::{Policy, exports::Export, gateway::Gateway};
 
 type App = axum::extract::State<Arc<Gateway>>;
 
@@ -51,9 +56,17 @@ pub fn routes(gateway: Arc<Gateway>, policy: &Policy, readiness: &Readiness) -> 
         .route("/v1/sales/{sale}/lots/{lot}/bids", get(bids::list).post(bids::place))
         .route("/v1/sales/{sale}/audit", get(audit::of_sale))
         .route("/v1/sales/{sale}/lots/{lot}/audit", get(audit::of_lot))
+        .route("/v1/sales/{sale}/absentee-bids", post(absentee::import))
+        .route("/v1/sales/{sale}/lots/{lot}/photographs", post(photographs::add))
+        .route("/v1/photographs/{picture}/{thumbnail}", get(photographs::show))
+        .route("/v1/sales/{sale}/sellers/{seller}/statement", get(statements::show))
         .route("/v1/sales/{sale}/invoices", get(invoices::list))
         .route("/v1/sales/{sale}/documents", get(documents::list))
         .route("/v1/invoices/{number}/pdf", get(invoices::pdf));
+    let api = Export::ALL.into_iter().fold(api, |api, export| {
+        let csv = move |gateway, caller, sale| exports::csv(gateway, caller, sale, export);
+        api.route(&format!("/v1/sales/{{sale}}/{}.csv", export.name()), get(csv))
+    });
     let wrong_method = async || ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", "see the Allow header");
     let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
     Ok(api

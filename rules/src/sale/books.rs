@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use foldhash::HashMap;
 use gavel_proto::{
-    LotNumber, Timestamp,
+    LotNumber, Money, Timestamp,
     document::{Draft, Line, Numbered, Payment, Rendered},
     job::{Letter, Queue, Work},
 };
@@ -54,6 +54,15 @@ pub struct Trouble {
 impl Document {
     pub fn uncredited(&self) -> impl Iterator<Item = &Line> {
         self.draft.lines.iter().filter(|line| !self.credited.contains(&line.lot))
+    }
+
+    /// What it bills, less what has been credited. Nothing for a credit note.
+    pub fn standing_total(&self) -> Money {
+        self.uncredited().filter(|_| self.credits.is_none()).map(|line| line.charges.total()).sum()
+    }
+
+    pub fn outstanding(&self) -> Money {
+        if self.payment.is_some() { Money::ZERO } else { self.standing_total() }
     }
 
     pub fn status(&self) -> &'static str {

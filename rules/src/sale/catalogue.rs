@@ -35,6 +35,8 @@ pub struct Plan {
 /// What is wrong with the patch at that place in an import.
 pub type Fault = (usize, Refusal);
 
+pub type Closing<'a> = (&'a Entry, Option<Timestamp>);
+
 impl Catalogue {
     pub fn get(&self, lot: &LotNumber) -> Option<&Arc<Entry>> {
         self.entries.get(lot)
@@ -85,6 +87,23 @@ impl Catalogue {
         Ok(plan)
     }
 
+    /// Checks that new lots fit the sale, and gives when each closes. Those of a draft have no time yet, and are left out.
+    pub fn closings<'a>(
+        &self,
+        added: Vec<&'a Arc<Entry>>,
+        order: Option<&[LotNumber]>,
+        terms: &Terms,
+        state: SaleState,
+        now: Timestamp,
+    ) -> Result<Vec<Closing<'a>>, Refusal> {
+        check_size(self.order.len() + added.len(), terms.format)?;
+        let places: HashMap<&LotNumber, usize> = order.into_iter().flatten().zip(0..).collect();
+        let appended = (self.order.len()..).zip(added).filter(|_| state != SaleState::Draft);
+        appended
+            .map(|(last, entry)| closing(entry, places.get(&entry.lot).copied().unwrap_or(last), terms, now))
+            .collect()
+    }
+
     pub(super) fn adopt(&mut self, entries: Vec<Arc<Entry>>, order: Option<&Vec<LotNumber>>) {
         for entry in entries {
             let lot = entry.lot.clone();
@@ -113,14 +132,14 @@ pub(super) fn check_size(lots: usize, format: Format) -> Result<(), Refusal> {
 }
 
 /// When the lot at this place in the running order closes; only a timed sale fixes that in advance.
-pub(super) fn closing(
-    entry: &Entry,
+pub(super) fn closing<'a>(
+    entry: &'a Entry,
     place: usize,
     terms: &Terms,
     now: Timestamp,
-) -> Result<Option<Timestamp>, Refusal> {
+) -> Result<Closing<'a>, Refusal> {
     if terms.format != Format::Timed {
-        return Ok(None);
+        return Ok((entry, None));
     }
     let lot = &entry.lot;
     match entry.closes_at.or(terms.first_closes_at.map(|first| first + place as u64 * terms.stagger_ms)) {
@@ -132,7 +151,7 @@ pub(super) fn closing(
             "closes_in_the_past",
             format!("lot {lot} would close in the past; give a later closes_at or first_closes_at"),
         )),
-        time => Ok(time),
+        time => Ok((entry, time)),
     }
 }
 

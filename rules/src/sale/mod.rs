@@ -7,6 +7,7 @@ mod record;
 mod register;
 mod running;
 mod seal;
+mod sellers;
 mod setup;
 
 use std::sync::Arc;
@@ -84,11 +85,13 @@ impl Turn<'_> {
             SaleCommand::SetTerms(terms) => self.set_terms(*terms),
             SaleCommand::Stage { import, offset, entries } => self.stage(import, offset, entries),
             SaleCommand::Adopt { import, revision, entries, order } => self.adopt(import, revision, entries, order),
-            SaleCommand::Register { bidders, by_site } => self.sale.register.plan(bidders, by_site).map(|changed| {
-                if !changed.is_empty() {
-                    self.record(SaleFact::Registered(changed));
-                }
-            }),
+            SaleCommand::Register { bidders, by_site } => {
+                self.sale.register.plan(bidders, by_site).map_err(|mut faults| faults.remove(0).1).map(|changed| {
+                    if !changed.is_empty() {
+                        self.record(SaleFact::Registered(changed));
+                    }
+                })
+            }
             SaleCommand::Open => self.open(),
             SaleCommand::Act(instruction) => self.act(instruction),
         };

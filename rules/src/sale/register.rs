@@ -8,6 +8,8 @@ use gavel_proto::{
     bidder::{Bidder, BidderPatch},
 };
 
+use super::Fault;
+
 const FIRST_PADDLE: u32 = 101;
 pub const MOST_BIDDERS: usize = 1_000_000;
 
@@ -34,36 +36,35 @@ impl Register {
     }
 
     /// The bidders that the patches add or change. One fault refuses them all.
-    pub fn plan(&self, patches: Vec<BidderPatch>, by_site: bool) -> Result<Vec<Arc<Bidder>>, Refusal> {
+    pub fn plan(&self, patches: Vec<BidderPatch>, by_site: bool) -> Result<Vec<Arc<Bidder>>, Vec<Fault>> {
         let asked_for: HashSet<Paddle> = patches.iter().filter_map(|patch| patch.paddle).collect();
         let mut free = (FIRST_PADDLE + self.given_in_turn..)
             .map(Paddle)
             .filter(|paddle| !self.by_paddle.contains_key(paddle) && !asked_for.contains(paddle));
-        let mut changed = Self::default();
-        for patch in patches {
+        let (mut changed, mut faults, mut room) = (Self::default(), Vec::new(), MOST_BIDDERS - self.by_key.len());
+        for (index, patch) in patches.into_iter().enumerate() {
             let (id, key) = (patch.id.clone(), patch.id.key());
-            let blame = |refusal: Refusal| Refusal { message: format!("bidder {id}: {}", refusal.message), ..refusal };
             let old = changed.get(key).or(self.get(key)).map(AsRef::as_ref);
             let paddle = match (old, patch.paddle) {
-                (Some(old), _) => old.paddle,
-                (None, Some(paddle)) if self.holder(paddle).or(changed.holder(paddle)).is_some() => {
-                    return Err(blame(Refusal::conflict(
-                        "paddle_taken",
-                        format!("paddle {paddle} is another bidder's"),
-                    )));
+                (Some(old), _) => Ok(old.paddle),
+                (None, _) if room == 0 => {
+                    Err(Refusal::conflict("too_many_bidders", format!("a sale holds {MOST_BIDDERS} bidders")))
                 }
-                (None, paddle) => paddle.or_else(|| free.next()).expect("there are more paddles than bidders"),
+                (None, Some(paddle)) if self.holder(paddle).or(changed.holder(paddle)).is_some() => {
+                    Err(Refusal::conflict("paddle_taken", format!("paddle {paddle} is another bidder's")))
+                }
+                (None, paddle) => Ok(paddle.or_else(|| free.next()).expect("there are more paddles than bidders")),
             };
-            let new = amended(old, patch, paddle, by_site).map_err(blame)?;
-            if Some(&new) != old {
-                changed.insert(Arc::new(new));
+            match paddle.and_then(|paddle| amended(old, patch, paddle, by_site)) {
+                Ok(new) if Some(&new) == old => {}
+                Ok(new) => {
+                    room -= usize::from(old.is_none());
+                    changed.insert(Arc::new(new));
+                }
+                Err(fault) => faults.push((index, Refusal { message: format!("bidder {id}: {fault}"), ..fault })),
             }
         }
-        let newcomers = changed.by_key.keys().filter(|key| !self.by_key.contains_key(key)).count();
-        if self.by_key.len() + newcomers > MOST_BIDDERS {
-            return Err(Refusal::conflict("too_many_bidders", format!("a sale holds {MOST_BIDDERS} bidders")));
-        }
-        Ok(changed.by_paddle.into_values().collect())
+        if faults.is_empty() { Ok(changed.by_paddle.into_values().collect()) } else { Err(faults) }
     }
 
     pub(super) fn insert(&mut self, bidder: Arc<Bidder>) {

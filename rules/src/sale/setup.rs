@@ -12,7 +12,7 @@ use gavel_proto::{
 
 use super::{
     Turn,
-    catalogue::{check_size, closing},
+    catalogue::{Closing, check_size, closing},
     record::SaleFact,
 };
 use crate::{
@@ -67,7 +67,8 @@ impl Turn<'_> {
             return Err(overtaken());
         }
         let added: Vec<&Arc<Entry>> = staged.iter().filter(|entry| sale.catalogue.get(&entry.lot).is_none()).collect();
-        let openings = self.check_additions(&added, order.as_deref())?;
+        let openings =
+            self.openings(sale.catalogue.closings(added, order.as_deref(), &sale.terms, sale.view.state, self.now)?);
         self.record(SaleFact::Adopted { import, order });
         self.list(openings, self.sale.view.state);
         Ok(())
@@ -82,32 +83,22 @@ impl Turn<'_> {
             return Err(Refusal::conflict("no_lots", "the sale has no lots; add some, then open it"));
         }
         check_size(catalogue.order().len(), format)?;
-        let openings = self.openings(catalogue.iter().enumerate())?;
+        let closings =
+            catalogue.iter().enumerate().map(|(place, entry)| closing(entry, place, &self.sale.terms, self.now));
+        let openings = self.openings(closings.collect::<Result<_, _>>()?);
         self.list(openings, if format == Format::Timed { SaleState::Running } else { SaleState::Open });
         Ok(())
     }
 
-    fn check_additions(&self, added: &[&Arc<Entry>], order: Option<&[LotNumber]>) -> Result<Openings, Refusal> {
-        let known = self.sale.catalogue.order().len();
-        check_size(known + added.len(), self.sale.terms.format)?;
-        if self.sale.is_draft() {
-            return Ok(Openings::new());
-        }
-        let places: foldhash::HashMap<&LotNumber, usize> = order.into_iter().flatten().zip(0..).collect();
-        let last = (known..).zip(added);
-        self.openings(last.map(|(place, &entry)| (places.get(&entry.lot).copied().unwrap_or(place), entry)))
-    }
-
-    fn openings<'a>(&self, lots: impl Iterator<Item = (usize, &'a Arc<Entry>)>) -> Result<Openings, Refusal> {
+    fn openings(&self, closings: Vec<Closing>) -> Openings {
         let (terms, paused) = (&self.sale.terms, self.sale.view.state == SaleState::Paused);
         let mut openings = Openings::new();
-        for (place, entry) in lots {
-            let closes_at = closing(entry, place, terms, self.now)?;
+        for (entry, closes_at) in closings {
             let opening = Opening { start: entry.start, reserve: entry.reserve, closes_at, paused };
             let partition = self.partitions.of_lot(&self.sale.id, terms.format, &entry.lot);
             openings.entry(partition).or_default().push((entry.lot.clone(), opening));
         }
-        Ok(openings)
+        openings
     }
 
     fn list(&mut self, openings: Openings, then: SaleState) {

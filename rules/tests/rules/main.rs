@@ -1,5 +1,6 @@
 //! The rules of bidding, closing and money, checked with no process, socket or real clock.
 
+mod accounts;
 mod actions;
 mod bids;
 mod charges;

@@ -5,6 +5,7 @@ mod cluster;
 mod metrics;
 mod process;
 mod sale;
+mod shell;
 mod site;
 mod socket;
 mod staff;
@@ -16,6 +17,7 @@ pub use self::{
     metrics::Metrics,
     process::{Pid, Process},
     sale::{Bidder, Sale, plain_lots},
+    shell::{complaint, printed},
     site::{ADMIN_TOKEN, SECRETS, Site},
     socket::{Socket, assert_has},
     staff::{Staff, assert_conflict},

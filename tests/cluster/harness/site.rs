@@ -70,6 +70,16 @@ impl Site {
         command
     }
 
+    /// A self-signed certificate for loopback, and its key.
+    pub fn certificate(&self) -> (PathBuf, PathBuf) {
+        let (certificate, key) = (self.path("tls.crt"), self.path("tls.key"));
+        let mut openssl = Command::new("openssl");
+        openssl.args("req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=loopback".split(' '));
+        openssl.args(["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=critical,CA:FALSE"]);
+        assert!(openssl.arg("-out").arg(&certificate).arg("-keyout").arg(&key).output().unwrap().status.success());
+        (certificate, key)
+    }
+
     pub fn start(&mut self, name: &str, command: &mut Command) -> Process {
         self.started += 1;
         Process::start(command, self.path(&format!("{}-{name}.log", self.started)))

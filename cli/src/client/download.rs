@@ -1,0 +1,28 @@
+//! Saving a document or an export.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use gavel_store::files::write_whole;
+use serde_json::json;
+
+use super::{Client, Flags};
+
+#[derive(clap::Args)]
+pub struct Destination {
+    /// The file to write [default: one named for its contents, in this folder]
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Destination {
+    pub async fn save(self, client: &Client, flags: &Flags, route: &[&str], name: &str) -> anyhow::Result<()> {
+        let safe = name.replace(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '-'), "_");
+        let file = self.out.unwrap_or_else(|| safe.trim_start_matches(['.', '-']).into());
+        write_whole(&file, &client.download(route).await?)
+            .with_context(|| format!("cannot write {}", file.display()))?;
+        let file = file.display().to_string();
+        say!("{}", if flags.json { json!({ "file": file }).to_string() } else { format!("Wrote {file}") });
+        Ok(())
+    }
+}

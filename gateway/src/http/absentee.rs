@@ -1,0 +1,123 @@
+//! Importing absentee bids from written forms.
+
+use axum::{Json, body::Body, http::HeaderMap};
+use gavel_proto::{
+    FileHash, LotKey, LotNumber, Money, Paddle, Refusal, SaleId,
+    action::{Actor, LotAction, LotInstruction},
+    bid::Reason,
+    link::{Command, Reply},
+    lot::LotState,
+};
+use gavel_rules::sale::Sale;
+use serde::Serialize;
+
+use super::{
+    ApiError, App,
+    extract::{self, Path, Query},
+    lots,
+    upload::{self, Options, Source},
+};
+use crate::{
+    auth::Caller,
+    gateway::Gateway,
+    limits,
+    sheets::{self, AbsenteeBid},
+};
+
+#[derive(Serialize)]
+pub struct Entered {
+    dry_run: bool,
+    bids: Vec<Bid>,
+    #[serde(flatten)]
+    source: Source,
+}
+
+#[derive(Serialize)]
+struct Bid {
+    lot: LotNumber,
+    paddle: Paddle,
+    amount: Money,
+    /// `leading`, `outbid`, or why it did not count. Absent in a dry run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<String>,
+}
+
+/// One fault refuses the file. Its bids are then decided one by one, in its order, as the earlier of two equal wins.
+pub async fn import(
+    gateway: App,
+    caller: Caller,
+    Path(id): Path<SaleId>,
+    Query(options): Query<Options>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Json<Entered>, ApiError> {
+    let (actor, dry_run) = (caller.require_staff(&id)?, options.dry_run);
+    let _turn = gateway.heavy_turn().await?;
+    let bytes = extract::bytes(body, limits::BIDDERS_BODY_BYTES).await?;
+    let (forms, source) = upload::read(&gateway, &id, (&headers, bytes), options, sheets::absentee_bids).await?;
+    if forms.len() > limits::ABSENTEE_BIDS_IN_A_REQUEST {
+        return Err(ApiError::too_large(format!("send at most {} bids at a time", limits::ABSENTEE_BIDS_IN_A_REQUEST)));
+    }
+    if gateway.sale(&id, Sale::is_draft).await? {
+        return Err(
+            Refusal::conflict("not_open", "the sale is a draft; open it, and then import its absentee bids").into()
+        );
+    }
+    let numbers: Vec<LotNumber> = forms.iter().map(|form| form.lot.clone()).collect();
+    let states =
+        gateway.store.lot_summaries(&id, &numbers).await?.into_iter().map(|found| Some(found.summary()?.view.state));
+    let checked: Vec<_> = gateway
+        .followed(&id, |sale| forms.iter().zip(states).map(|(form, state)| check(form, state, sale, &caller)).collect())
+        .await?;
+    source.require_sound(
+        checked.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref().err()?.clone()))).collect(),
+    )?;
+
+    let mut bids: Vec<Bid> = checked.into_iter().flatten().collect();
+    for bid in bids.iter_mut().filter(|_| !dry_run) {
+        bid.result = Some(enter(&gateway, &id, &actor, bid).await?);
+    }
+    Ok(Json(Entered { dry_run, bids, source }))
+}
+
+fn check(form: &AbsenteeBid, state: Option<LotState>, sale: &Sale, caller: &Caller) -> Result<Bid, Refusal> {
+    let invalid = |message: &str| Refusal::from(gavel_proto::Invalid(message.into()));
+    let entry = lots::entry(sale, &form.lot, caller).map_err(|missing| invalid(&missing.message))?;
+    form.amount.check_bid("amount")?;
+    let (by_paddle, by_id) =
+        (form.paddle.map(|it| sale.register().holder(it)), form.id.as_ref().map(|it| sale.register().get(it.key())));
+    let bidder = match (by_paddle, by_id) {
+        (None, None) => Err(invalid("give the bidder's paddle or id")),
+        (Some(one), Some(other)) if one != other => Err(invalid("the paddle and the id are not the same bidder's")),
+        (Some(found), _) | (_, Some(found)) => {
+            found.ok_or_else(|| invalid("the sale has no such bidder; register them first"))
+        }
+    }?;
+    match () {
+        () if !bidder.approved => Err(Reason::NotApproved.into()),
+        () if bidder.bid_limit.is_some_and(|limit| form.amount > limit) => Err(Reason::OverLimit.into()),
+        () if state.is_some_and(LotState::is_closed) => Err(Reason::Closed.into()),
+        () if sale.rostrum(&entry.lot).paused => Err(Reason::Paused.into()),
+        () => Ok(Bid { lot: form.lot.clone(), paddle: bidder.paddle, amount: form.amount, result: None }),
+    }
+}
+
+/// The id is made from the bid, so that importing the file again enters nothing twice.
+async fn enter(
+    gateway: &Gateway,
+    sale: &SaleId,
+    actor: &Actor,
+    &Bid { ref lot, paddle, amount, .. }: &Bid,
+) -> Result<String, ApiError> {
+    let id = format!("form-{}", &FileHash::of(format!("{paddle} {}", amount.0).as_bytes()).as_str()[..32]).parse()?;
+    let action = LotAction::AbsenteeBid { paddle, amount };
+    let instruction = LotInstruction { actor: actor.clone(), id, if_seq: None, action, entrant: None };
+    let partition =
+        gateway.store.partitions().of_lot(sale, gateway.followed(sale, |sale| sale.terms().format).await?, lot);
+    match gateway.ask(partition, Command::Lot(LotKey::new(sale, lot), instruction.into())).await {
+        Ok(Reply::Lot(summary)) if summary.view.leader == Some(paddle) => Ok("leading".into()),
+        Ok(_) => Ok("outbid".into()),
+        Err(error) if error.status.is_client_error() => Ok(error.code),
+        Err(error) => Err(error),
+    }
+}

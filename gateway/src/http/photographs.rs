@@ -1,0 +1,95 @@
+//! Photographs of lots.
+
+use axum::{
+    Json,
+    body::Body,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use gavel_proto::{FileHash, LotKey, Refusal, catalogue::EntryPatch};
+use gavel_store::files::FileKind;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ApiError, App, catalogue,
+    extract::{self, Path, Query},
+    lots,
+    upload::Source,
+};
+use crate::{auth::Caller, limits, photograph};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Placing {
+    /// Counted from 1. It replaces the picture there; past the last, it is added.
+    place: Option<std::num::NonZeroUsize>,
+}
+
+#[derive(Serialize)]
+pub struct Stored {
+    url: String,
+}
+
+#[derive(Deserialize)]
+pub struct Sizing {
+    size: Option<Size>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Size {
+    Thumbnail,
+}
+
+pub async fn add(
+    gateway: App,
+    caller: Caller,
+    Path(key): Path<LotKey>,
+    Query(Placing { place }): Query<Placing>,
+    body: Body,
+) -> Result<Json<Stored>, ApiError> {
+    caller.require_admin()?;
+    gateway.sale(&key.sale, |sale| lots::entry(sale, &key.lot, &caller)).await??;
+    let _turn = gateway.heavy_turn().await?;
+    let (bytes, files) = (extract::bytes(body, limits::PHOTOGRAPH_BYTES).await?, gateway.files.clone());
+    let url = gateway.aside(move || {
+        let developed = photograph::develop(&bytes).map_err(|error| {
+            ApiError::invalid(format!(
+                "the photograph cannot be read ({error}); send a JPEG, PNG or WebP of up to 100 megapixels"
+            ))
+        })?;
+        let [picture, thumbnail] = developed.map(|jpeg| files.put(FileKind::Photograph, &jpeg));
+        let unstored =
+            |error| ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "file_unwritable", format!("--files: {error}"));
+        Ok::<_, ApiError>(format!("/v1/photographs/{}/{}", picture.map_err(unstored)?, thumbnail.map_err(unstored)?))
+    });
+    let url = url.await?;
+
+    let (lot, added) = (key.lot, url.clone());
+    let patch = move |catalogue: &gavel_rules::sale::Catalogue| {
+        let mut images = catalogue.get(&lot).map(|entry| entry.images.clone()).unwrap_or_default();
+        if !images.contains(&added) {
+            match place.and_then(|place| images.get_mut(place.get() - 1)) {
+                Some(replaced) => replaced.clone_from(&added),
+                None => images.push(added.clone()),
+            }
+        }
+        vec![EntryPatch { images: Some(images), ..EntryPatch::of(lot.clone()) }]
+    };
+    catalogue::change(&gateway, &key.sale, patch, &Source::default(), false).await?;
+    Ok(Json(Stored { url }))
+}
+
+/// The address holds the hashes of both files, so it can be cached for ever and needs no lookup.
+pub async fn show(
+    gateway: App,
+    Path((picture, thumbnail)): Path<(FileHash, FileHash)>,
+    Query(Sizing { size }): Query<Sizing>,
+) -> Result<Response, ApiError> {
+    let path = gateway.files.path(FileKind::Photograph, &if size.is_some() { thumbnail } else { picture });
+    let jpeg = tokio::fs::read(path)
+        .await
+        .map_err(|_| Refusal::not_found("unknown_photograph", "there is no such photograph"))?;
+    Ok(([(header::CONTENT_TYPE, "image/jpeg"), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")], jpeg)
+        .into_response())
+}

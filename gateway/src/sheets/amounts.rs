@@ -1,0 +1,139 @@
+//! Amounts as people write them: with signs, thousands marks and either decimal mark.
+
+use gavel_proto::{Currency, Money};
+
+use super::Cell;
+
+const MARKS: [char; 2] = ['.', ','];
+const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+/// How one file writes amounts.
+pub struct Notation<'a> {
+    currency: &'a Currency,
+    /// The decimal marks that its unmistakable amounts show: none, one, or both.
+    shown: Vec<char>,
+    separator: Option<char>,
+}
+
+impl<'a> Notation<'a> {
+    pub fn of<'c>(amounts: impl Iterator<Item = &'c Cell>, currency: &'a Currency, separator: Option<char>) -> Self {
+        let typed = amounts.flat_map(ends).filter(|cell| matches!(cell, Cell::Text(_)));
+        let mut shown: Vec<char> = typed.filter_map(|cell| plain_decimal_mark(split_sign(cell.text())?.1)).collect();
+        shown.sort_unstable();
+        shown.dedup();
+        Self { currency, shown, separator }
+    }
+
+    pub fn read(&self, cell: &Cell) -> Result<Money, String> {
+        let text = cell.text();
+        let no_amount = || format!("{text:?} is not an amount; write one number, as 1200 or 1200.50");
+        let (sign, digits) = split_sign(text).ok_or_else(no_amount)?;
+        if !self.is_own(sign) {
+            let is_currency = Currency::is_any_sign(sign);
+            return Err(if is_currency { self.foreign(text) } else { no_amount() });
+        }
+        let decimal_mark = match (cell, plain_decimal_mark(digits), digits.chars().find(|c| MARKS.contains(c))) {
+            (Cell::Number(_), ..) | (_, None, None) => '.',
+            (_, Some(mark), _) => mark,
+            (_, None, Some(mark)) => self.resolve(mark).ok_or_else(|| {
+                format!(
+                    "{text:?} could be thousands or a fraction; write it with no thousands mark and no spare decimals"
+                )
+            })?,
+        };
+        let (whole, fraction) = digits.split_once(decimal_mark).unwrap_or((digits, ""));
+        if !is_well_grouped(whole) || !fraction.bytes().all(|c| c.is_ascii_digit()) {
+            return Err(no_amount());
+        }
+        let (decimals, fraction) = (self.currency.decimals() as usize, fraction.trim_end_matches('0'));
+        if fraction.len() > decimals {
+            return Err(format!(
+                "{text:?} has a fraction of {}'s smallest unit; round it to {decimals} decimals",
+                self.currency.code()
+            ));
+        }
+        let minor: String =
+            whole.chars().filter(char::is_ascii_digit).chain(format!("{fraction:0<decimals$}").chars()).collect();
+        minor.parse().map(Money).map_err(|_| format!("{text:?} is too large"))
+    }
+
+    /// "£800 - £1,200", or one amount for both ends.
+    pub fn read_range(&self, cell: &Cell) -> Result<[Money; 2], String> {
+        let [low, high] = ends(cell).map(|end| self.read(&end));
+        Ok([low?, high?])
+    }
+
+    /// What a heading says in brackets may be the currency and nothing else: "(pence)" would change every amount.
+    pub fn check_unit(&self, heading: &str, unit: &str) -> Result<(), String> {
+        if self.is_own(unit) { Ok(()) } else { Err(self.foreign(heading)) }
+    }
+
+    fn is_own(&self, sign: &str) -> bool {
+        sign.is_empty() || self.currency.has_sign(sign)
+    }
+
+    fn foreign(&self, text: &str) -> String {
+        let code = self.currency.code();
+        format!(
+            "{text:?} is not in the sale's currency, {code}; give whole {code} amounts, or change the sale's currency"
+        )
+    }
+
+    /// The decimal mark of an amount such as 1,200 or 1.200, whose one mark stands before exactly three digits.
+    fn resolve(&self, mark: char) -> Option<char> {
+        let (as_thousands, has_thousandths) = (other(mark), self.currency.decimals() >= 3);
+        match (self.shown.as_slice(), mark, self.separator) {
+            (&[shown], ..) => (shown == as_thousands || has_thousandths).then_some(shown),
+            ([], '.', Some(',')) if has_thousandths => Some('.'),
+            ([], ',', _) | ([], '.', Some(';')) if !has_thousandths => Some(as_thousands),
+            _ => None,
+        }
+    }
+}
+
+/// The two ends of a range; any other cell, twice.
+fn ends(cell: &Cell) -> [Cell; 2] {
+    let text = cell.text();
+    let has_digits = |text: &str| text.contains(|c: char| c.is_ascii_digit());
+    match text.split_once(" to ").or_else(|| text.split_once(['-', '–', '—'])) {
+        Some((low, high)) if has_digits(low) && has_digits(high) => [low, high].map(Cell::of_text),
+        _ => [cell.clone(), cell.clone()],
+    }
+}
+
+/// The sign before or after an amount, and its digits and marks.
+fn split_sign(text: &str) -> Option<(&str, &str)> {
+    let text = text.strip_suffix(",-").or(text.strip_suffix(".-")).unwrap_or(text);
+    let (first, last) = text.find(|c: char| c.is_ascii_digit()).zip(text.rfind(|c: char| c.is_ascii_digit()))?;
+    let first = first - usize::from(matches!(text[..first].trim_start_matches(['£', '$', '€']), "." | ","));
+    match (text[..first].trim(), text[last + 1..].trim()) {
+        (sign, "") | ("", sign) => Some((sign, &text[first..=last])),
+        _ => None,
+    }
+}
+
+/// The decimal mark, where the amount itself leaves no doubt.
+fn plain_decimal_mark(digits: &str) -> Option<char> {
+    let place = digits.rfind(MARKS)?;
+    let (mark, before, after) = (char::from(digits.as_bytes()[place]), &digits[..place], &digits[place + 1..]);
+    let could_be_thousands = after.len() == 3 && matches!(before.len(), 1..=3) && !before.starts_with('0');
+    if before.contains(mark) { Some(other(mark)) } else { (!could_be_thousands).then_some(mark) }
+}
+
+/// Digits alone, or in threes, or in the Indian way with twos before the last three.
+fn is_well_grouped(whole: &str) -> bool {
+    let groups: Vec<&str> = whole.split(|c| MARKS.contains(&c) || SPACERS.contains(&c)).collect();
+    let is_sized = match groups.as_slice() {
+        [first, middle @ .., last] => {
+            matches!(first.len(), 1..=3)
+                && last.len() == 3
+                && [2, 3].iter().any(|&size| middle.iter().all(|it| it.len() == size))
+        }
+        _ => true,
+    };
+    is_sized && groups.iter().all(|group| group.bytes().all(|c| c.is_ascii_digit()))
+}
+
+fn other(mark: char) -> char {
+    if mark == '.' { ',' } else { '.' }
+}
