@@ -7,6 +7,7 @@ use std::{
 
 use gavel_proto::{
     LotKey, Refusal, SaleId, Timestamp,
+    action::LotAction,
     link::{Command, Reply},
     roster::{Partition, Role},
     sale::SaleCommand,
@@ -127,6 +128,9 @@ impl Gateway {
     pub async fn ask(&self, partition: Partition, command: Command) -> Result<Reply, ApiError> {
         match &command {
             Command::Sale(_, command) if **command == SaleCommand::Seal => {}
+            // A damaged lot keeps a sealed sale from being archived until it is withdrawn.
+            Command::Lot(key, it)
+                if it.action == (LotAction::Withdraw {}) && self.store.archive_of(&key.sale).await?.is_none() => {}
             Command::Sale(sale, _) | Command::Lot(LotKey { sale, .. }, _) | Command::Bid(LotKey { sale, .. }, _) => {
                 self.hub().require_unsealed(sale)?
             }

@@ -2,6 +2,7 @@
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
+use anyhow::Context;
 use gavel_proto::{
     codec,
     roster::{Epoch, POLL_MS, Role},
@@ -34,6 +35,8 @@ const UNREAD_FRAMES: usize = 64;
 const CENSUS_EVERY: Duration = Duration::from_millis(250);
 /// A hand-over that takes longer is given up, and the lease runs out instead.
 const LEAVE_TIMEOUT: Duration = Duration::from_secs(8);
+
+const NOT_HANDED_OVER: &str = "Redis or the other shards are away, so the lots will move when this lease runs out";
 
 /// One membership of the cluster. Dropping it drops all that is unsaved, and every task and link.
 struct Term<'a> {
@@ -102,8 +105,8 @@ pub async fn serve(flags: Flags) -> anyhow::Result<()> {
             outcome = term.run(&mut heard, &mut watch) => outcome?,
             () = &mut stop => {
                 term.shard.handle(Event::Leave, term.clock.now());
-                timeout(LEAVE_TIMEOUT, term.run(&mut heard, &mut watch)).await??;
-                return Ok(timeout(LEAVE_TIMEOUT, stores.commits.leave(me)).await??);
+                timeout(LEAVE_TIMEOUT, term.run(&mut heard, &mut watch)).await.context(NOT_HANDED_OVER)??;
+                return Ok(timeout(LEAVE_TIMEOUT, stores.commits.leave(me)).await.context(NOT_HANDED_OVER)??);
             }
         }
         tracing::warn!(epoch = %me, "expelled; dropping what was not saved, and joining again");

@@ -284,3 +284,23 @@ async fn dump(cluster: &Cluster) -> BTreeMap<String, Vec<u8>> {
     }
     all
 }
+
+#[tokio::test]
+async fn a_bid_that_waits_for_a_restored_cluster_finds_the_sale_paused() {
+    let mut cluster = Cluster::up(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await;
+    let sale = Sale::draft(&cluster.admin(), "evening", json!({}), plain_lots(1)).await;
+    let [bidder] = sale.bidders().await;
+    sale.open().await;
+    gavel(&cluster, &["backup", "house.zip", "--data", "data"]).await.unwrap();
+    lose_everything(&mut cluster).await;
+    restore(&cluster, "house.zip", "1").await.unwrap();
+
+    cluster.start_redis().await;
+    cluster.start(crate::harness::Role::Gateway);
+    let sale = sale.through(cluster.gateway(1));
+    sale.api.await_status(&sale.path(""), 200).await;
+    let mut socket = sale.join(Some(&bidder)).await;
+    socket.offer("k", "1", 100).await;
+    cluster.start(crate::harness::Role::Shard);
+    assert_has(&socket.ack("k").await, json!({"result": "rejected", "reason": "paused"}));
+}

@@ -38,7 +38,9 @@ pub async fn archive(gateway: App, caller: Caller, Path(sale): Path<SaleId>) -> 
             return Ok(Json(Archived { sale, file }));
         }
         if Instant::now() > gives_up_at {
-            return Err(ApiError::unavailable("the sale is sealed, but a shard still holds one of its logs"));
+            return Err(ApiError::unavailable(
+                "the sale is sealed, but a shard still holds one of its logs; withdraw any lot that is damaged",
+            ));
         }
         sleep(BETWEEN_LOOKS).await;
         let removal = plan(&gateway, &sale).await?;

@@ -50,7 +50,7 @@ pub(super) struct Estate {
     /// Messages within the partition, delivered before the handler that sent them ends.
     pub local: VecDeque<Message>,
     pub inbox_consumed: u64,
-    /// No deadline is judged before the inbox has been read once: it may hold a pause.
+    /// No request is decided and no deadline judged before the inbox has been read once: it may hold a pause.
     pub inbox_drained: bool,
     loading: BTreeMap<LogName, Load>,
     waiting: BTreeMap<LogName, Parked>,
@@ -171,7 +171,7 @@ impl Estate {
     pub fn take(&mut self, asked: Asked, desk: &mut Desk) {
         let has_queue = !self.waiting.is_empty() && self.waiting.contains_key(&log_of(&asked.command));
         let put_off = match asked.command {
-            _ if has_queue => Some(asked),
+            _ if has_queue || !self.inbox_drained => Some(asked),
             Command::Bid(..) | Command::Lot(..) => self.ask_lot(asked, desk),
             Command::Sale(..) => self.ask_sale(asked, desk),
         };

@@ -54,7 +54,15 @@ impl Estate {
 
     /// Each message is consumed by the commit that records its effect.
     pub fn read_inbox(&mut self, inbox: Option<&Inbox>, desk: &mut Desk) {
-        let Some(inbox) = inbox else { return self.inbox_drained = true };
+        let (was_drained, consumed) = (self.inbox_drained, self.inbox_consumed);
+        self.inbox_drained |= inbox.is_none_or(|inbox| self.consume(inbox, desk));
+        if (was_drained, consumed) != (self.inbox_drained, self.inbox_consumed) {
+            self.retry_all(desk);
+        }
+    }
+
+    /// True if it has come to the inbox's end.
+    fn consume(&mut self, inbox: &Inbox, desk: &mut Desk) -> bool {
         let known = self.inbox_consumed.saturating_sub(inbox.consumed) as usize;
         let mut read = 0;
         for bytes in inbox.messages.iter().skip(known) {
@@ -70,12 +78,12 @@ impl Estate {
             self.deliver_local(desk);
             read += 1;
         }
-        self.inbox_drained |= !inbox.has_more && known + read >= inbox.messages.len();
+
         if read > 0 {
             self.inbox_consumed = inbox.consumed + (known + read) as u64;
             desk.batch.commit.consumed.push((self.partition, read));
-            self.retry_all(desk);
         }
+        !inbox.has_more && known + read >= inbox.messages.len()
     }
 
     pub fn deliver_local(&mut self, desk: &mut Desk) {
