@@ -35,8 +35,6 @@ enum Cell<'a> {
 }
 
 impl Export {
-    pub const ALL: [Self; 4] = [Self::Results, Self::Invoices, Self::Bidders, Self::Sellers];
-
     pub fn name(self) -> &'static str {
         match self {
             Self::Results => "results",

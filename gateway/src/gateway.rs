@@ -27,7 +27,7 @@ use tokio::{
 
 use crate::{
     auth::Keys,
-    http::ApiError,
+    http::{Allowance, ApiError},
     hub::{Bell, Hub, Nudges},
     limits,
     router::PATIENCE_MS,
@@ -46,6 +46,7 @@ pub struct Gateway {
     pub keys: Arc<Keys>,
     /// The latest news whose changes to sales have all been applied.
     pub applied: watch::Sender<News>,
+    pub registrations: Allowance,
     heavy_work: Semaphore,
     loading: tokio::sync::Mutex<()>,
 }
@@ -58,7 +59,7 @@ pub enum Reach {
 }
 
 impl Gateway {
-    pub fn new(hub: Hub, store: Store, files: Files, keys: Arc<Keys>) -> Self {
+    pub fn new(hub: Hub, store: Store, files: Files, keys: Arc<Keys>, registrations: Allowance) -> Self {
         Self {
             bell: hub.bell.clone(),
             nudges: hub.nudges.clone(),
@@ -67,6 +68,7 @@ impl Gateway {
             files,
             keys,
             applied: watch::Sender::default(),
+            registrations,
             heavy_work: Semaphore::new(limits::HEAVY_REQUESTS),
             loading: tokio::sync::Mutex::default(),
         }

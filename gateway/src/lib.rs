@@ -39,6 +39,9 @@ pub struct Policy {
     /// WebSockets without a token that one gateway holds
     #[arg(long, env = "GAVEL_MAX_SPECTATORS", default_value_t = 20_000, value_name = "N")]
     pub max_spectators: usize,
+    /// Requests to register that one gateway takes from the public in a minute; 0 takes none
+    #[arg(long, env = "GAVEL_REGISTRATIONS_PER_MINUTE", default_value_t = 60, value_name = "N")]
+    pub registrations_per_minute: u32,
     /// Sites whose pages may call the API, as https://www.example.com, separated by commas
     #[arg(long, env = "GAVEL_ALLOWED_ORIGINS", value_delimiter = ',', value_name = "ORIGINS")]
     pub allowed_origins: Vec<String>,

@@ -46,7 +46,13 @@ pub async fn serve(flags: Flags, listener: std::net::TcpListener) -> anyhow::Res
     };
 
     let hub = Hub::new(&flags.policy, store.partitions(), keys.clone(), metrics, readiness.clone());
-    let gateway = Arc::new(Gateway::new(hub, store.clone(), files, keys));
+    let gateway = Arc::new(Gateway::new(
+        hub,
+        store.clone(),
+        files,
+        keys,
+        http::Allowance::new(flags.policy.registrations_per_minute),
+    ));
     let (links, heard) = mpsc::channel(UNREAD_FRAMES);
     // The hub rations its own turns; tokio's budget would cut them short in the middle of a slice.
     tokio::spawn(tokio::task::unconstrained(drive(gateway.clone(), heard)));

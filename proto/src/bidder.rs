@@ -7,7 +7,7 @@ use crate::{
     catalogue::{Edit, check_text},
 };
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Bidder {
     pub id: BidderId,
     pub paddle: Paddle,
@@ -24,20 +24,24 @@ pub struct Bidder {
 }
 
 /// A bidder to register or amend.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BidderPatch {
     pub id: BidderId,
     pub name: Option<String>,
     #[serde(default, skip_serializing_if = "Edit::is_keep")]
+    #[schema(value_type = Option<String>)]
     pub email: Edit<String>,
     #[serde(default, skip_serializing_if = "Edit::is_keep")]
+    #[schema(value_type = Option<String>)]
     pub phone: Edit<String>,
     #[serde(default, skip_serializing_if = "Edit::is_keep")]
+    #[schema(value_type = Option<String>)]
     pub address: Edit<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paddle: Option<Paddle>,
     #[serde(default, skip_serializing_if = "Edit::is_keep")]
+    #[schema(value_type = Option<Money>)]
     pub bid_limit: Edit<Money>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approved: Option<bool>,

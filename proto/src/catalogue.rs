@@ -11,7 +11,7 @@ use crate::{
 
 const MOST_IMAGES: usize = 50;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Entry {
     pub lot: LotNumber,
     pub title: String,
@@ -37,28 +37,36 @@ pub struct Entry {
 }
 
 /// A lot to add or amend.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EntryPatch {
     pub lot: LotNumber,
     pub title: Option<String>,
     pub start: Option<Money>,
     #[serde(default)]
+    #[schema(value_type = Option<String>)]
     pub description: Edit<String>,
     #[serde(default)]
+    #[schema(value_type = Option<Money>)]
     pub reserve: Edit<Money>,
     #[serde(default)]
+    #[schema(value_type = Option<Money>)]
     pub estimate_low: Edit<Money>,
     #[serde(default)]
+    #[schema(value_type = Option<Money>)]
     pub estimate_high: Edit<Money>,
     pub images: Option<Vec<String>>,
     #[serde(default)]
+    #[schema(value_type = Option<Timestamp>)]
     pub closes_at: Edit<Timestamp>,
     #[serde(default)]
+    #[schema(value_type = Option<TaxScheme>)]
     pub tax_scheme: Edit<TaxScheme>,
     #[serde(default)]
+    #[schema(value_type = Option<String>)]
     pub seller: Edit<String>,
     #[serde(default)]
+    #[schema(value_type = Option<Percent>)]
     pub commission_percent: Edit<Percent>,
     /// Places the lot behind that one in the running order.
     pub after: Option<LotNumber>,

@@ -13,8 +13,9 @@ pub struct Invalid(pub String);
 macro_rules! checked_name {
     ($(#[$doc:meta])* $name:ident, $rule:literal, $accepts:expr $(, $normalise:path)?) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, utoipa::ToSchema)]
         #[serde(try_from = "CompactString")]
+        #[schema(value_type = String)]
         pub struct $name(CompactString);
 
         impl $name {
@@ -118,7 +119,7 @@ pub(crate) fn short_hash(bytes: &[u8]) -> [u8; 8] {
     std::array::from_fn(|index| hash.as_bytes()[index])
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Paddle(pub u32);
 
 impl Paddle {

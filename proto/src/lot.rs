@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Money, Paddle, Timestamp};
 
 /// Stored by position: add variants at the end.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LotState {
     Upcoming,
@@ -49,7 +49,7 @@ pub struct LotView {
 }
 
 /// How one bidder stands on one lot.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
     Leading,

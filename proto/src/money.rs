@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::Invalid;
 
 /// An amount in the currency's minor unit.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, utoipa::ToSchema,
+)]
 pub struct Money(pub u64);
 
 impl Money {
@@ -79,6 +81,14 @@ impl FromStr for Percent {
     }
 }
 
+impl utoipa::PartialSchema for Percent {
+    fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+        String::schema()
+    }
+}
+
+impl utoipa::ToSchema for Percent {}
+
 impl TryFrom<String> for Percent {
     type Error = Invalid;
 
@@ -101,7 +111,8 @@ impl From<Percent> for String {
 }
 
 /// An ISO 4217 code. Not checked when read, so that a stored sale outlives its currency.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(value_type = String)]
 pub struct Currency(CompactString);
 
 impl Currency {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{LotNumber, action::SaleInstruction, bidder::BidderPatch, catalogue::Entry, terms::Terms};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SaleState {
     #[default]
@@ -17,7 +17,7 @@ pub enum SaleState {
     Ended,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct SaleView {
     pub seq: u64,
     pub state: SaleState,

@@ -20,7 +20,7 @@ pub enum FromClient {
 }
 
 /// A bid as its bidder sends it.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Offer {
     pub id: ClientId,
@@ -92,7 +92,7 @@ pub enum ToClient<'a> {
     Error { code: &'a str, message: Cow<'a, str> },
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct Ack<'a> {
     id: &'a ClientId,
     lot: &'a LotNumber,
@@ -109,7 +109,7 @@ impl<'a> Ack<'a> {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct LotFields {
     lot: LotNumber,
     seq: u64,

@@ -3,7 +3,9 @@ use std::ops::Add;
 use serde::{Deserialize, Serialize};
 
 /// Unix milliseconds.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, utoipa::ToSchema,
+)]
 pub struct Timestamp(pub u64);
 
 impl Timestamp {

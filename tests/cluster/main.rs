@@ -14,6 +14,7 @@ mod imports;
 mod limits;
 mod links;
 mod monitoring;
+mod own_site;
 mod power_cut;
 mod recovery;
 mod rostrum;

@@ -32,6 +32,11 @@ struct Registration {
     token: String,
 }
 
+#[derive(Deserialize)]
+struct Clerk {
+    token: String,
+}
+
 /// Returns when the sale has ended and its invoices are in `folder`.
 pub async fn run(client: &Client, folder: &Path) -> anyhow::Result<()> {
     let rehearsal = Rehearsal::load()?;
@@ -40,7 +45,11 @@ pub async fn run(client: &Client, folder: &Path) -> anyhow::Result<()> {
     let (visitor, rivals) = registrations.split_first().context("the demo has no bidders")?;
     say!("\n{}: {} invented lots and {} simulated bidders.", rehearsal.terms.title, rehearsal.lots.len(), rivals.len());
     say!("Bid against them as paddle {}:\n", visitor.paddle);
-    say!("  {}#sale={sale}&token={}", client.url(&["bid"]), visitor.token);
+    say!("  {}#sale={sale}&token={}\n", client.url(&["bid"]), visitor.token);
+    let clerk: Clerk = client.post(&["v1", "sales", sale.as_str(), "clerks"], &json!({ "name": "Demo clerk" })).await?;
+    say!("Clerk:  {}#sale={sale}&token={}", client.url(&["clerk"]), clerk.token);
+    say!("Room:   {}#sale={sale}", client.url(&["room"]));
+    say!("Office: {}#sale={sale}&token={}", client.url(&["office"]), client.token().unwrap_or_default());
 
     let mut bidders = JoinSet::new();
     for Registration { paddle, token } in rivals {

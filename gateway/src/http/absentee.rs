@@ -24,7 +24,7 @@ use crate::{
     sheets::{self, AbsenteeBid},
 };
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Entered {
     dry_run: bool,
     bids: Vec<Bid>,
@@ -32,7 +32,7 @@ pub struct Entered {
     source: Source,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 struct Bid {
     lot: LotNumber,
     paddle: Paddle,
@@ -42,7 +42,15 @@ struct Bid {
     result: Option<String>,
 }
 
-/// One fault refuses the file. Its bids are then decided one by one, in its order, as the earlier of two equal wins.
+/// Enter absentee bids (admin, clerk)
+// One fault refuses the file. Its bids are then decided one by one, in its order, as the earlier of two equal wins.
+#[utoipa::path(
+    post,
+    path = "/v1/sales/{sale}/absentee-bids",
+    params(Options),
+    request_body(content((Vec<AbsenteeBid> = "application/json"), ("text/csv"))),
+    responses((status = OK, body = Entered))
+)]
 pub async fn import(
     gateway: App,
     caller: Caller,

@@ -21,12 +21,14 @@ use crate::{
 const PATIENCE: Duration = Duration::from_secs(30);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Archived {
     sale: SaleId,
     file: FileHash,
 }
 
+/// Move an ended sale to a file (admin)
+#[utoipa::path(post, path = "/v1/sales/{sale}/archive", responses((status = OK, body = Archived)))]
 pub async fn archive(gateway: App, caller: Caller, Path(sale): Path<SaleId>) -> Result<Json<Archived>, ApiError> {
     caller.require_admin()?;
     if gateway.store.archive_of(&sale).await?.is_none() {

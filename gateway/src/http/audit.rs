@@ -17,6 +17,13 @@ use super::{
 };
 use crate::{auth::Caller, gateway::Gateway};
 
+/// List a sale's saved records (admin)
+#[utoipa::path(
+    get,
+    path = "/v1/sales/{sale}/audit",
+    params(Paging),
+    responses((status = OK, content_type = "application/json"))
+)]
 pub async fn of_sale(
     gateway: App,
     caller: Caller,
@@ -28,6 +35,13 @@ pub async fn of_sale(
     records::<AsJson<SaleRecord>>(&gateway, LogName::Sale(id), &paging).await
 }
 
+/// List a lot's saved records (admin, clerk)
+#[utoipa::path(
+    get,
+    path = "/v1/sales/{sale}/lots/{lot}/audit",
+    params(Paging),
+    responses((status = OK, content_type = "application/json"))
+)]
 pub async fn of_lot(
     gateway: App,
     caller: Caller,

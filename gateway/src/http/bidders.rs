@@ -30,7 +30,7 @@ use crate::{
     limits, sheets,
 };
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 struct Registered {
     id: BidderId,
     paddle: Option<Paddle>,
@@ -52,7 +52,7 @@ struct Imported<T> {
     source: Source,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Me {
     paddle: Option<Paddle>,
     approved: bool,
@@ -60,7 +60,7 @@ pub struct Me {
     lots: Vec<MyLot>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 struct MyLot {
     lot: LotNumber,
     seq: u64,
@@ -69,6 +69,14 @@ struct MyLot {
     top: Option<Money>,
 }
 
+/// Register or amend bidders (admin, site)
+#[utoipa::path(
+    post,
+    path = "/v1/sales/{sale}/bidders",
+    params(Options),
+    request_body(content((Vec<BidderPatch> = "application/json"), ("text/csv"))),
+    responses((status = OK, body = Vec<Registered>))
+)]
 pub async fn register(
     gateway: App,
     caller: Caller,
@@ -118,6 +126,8 @@ pub async fn register(
     Ok(reply.await)
 }
 
+/// List the bidders (admin)
+#[utoipa::path(get, path = "/v1/sales/{sale}/bidders", params(Paging), responses((status = OK, body = Page<Bidder>)))]
 pub async fn list(
     gateway: App,
     caller: Caller,
@@ -133,6 +143,8 @@ pub async fn list(
     ))
 }
 
+/// Show how the caller stands (bidder)
+#[utoipa::path(get, path = "/v1/sales/{sale}/me", responses((status = OK, body = Me)))]
 pub async fn me(gateway: App, caller: Caller, Path(id): Path<SaleId>) -> Result<Json<Me>, ApiError> {
     let key = caller.require_bidder(&id)?.key();
     let Some(bidder) = gateway.followed(&id, |sale| sale.register().get(key).cloned()).await? else {

@@ -27,7 +27,7 @@ use super::{
 };
 use crate::{auth::Caller, gateway, hub::Waiter};
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct AttemptReply {
     attempt: u64,
     id: ClientId,
@@ -50,6 +50,13 @@ pub struct AttemptReply {
     lapsed: bool,
 }
 
+/// Bid (bidder)
+#[utoipa::path(
+    post,
+    path = "/v1/sales/{sale}/lots/{lot}/bids",
+    request_body = Offer,
+    responses((status = OK, body = Ack))
+)]
 pub async fn place(gateway: App, caller: Caller, Path(key): Path<LotKey>, body: Body) -> Result<Response, ApiError> {
     let bidder = caller.require_bidder(&key.sale)?.key();
     let offer: Offer = extract::json(body).await?;
@@ -66,7 +73,14 @@ pub async fn place(gateway: App, caller: Caller, Path(key): Path<LotKey>, body: 
     Ok(Json(ToClient::Ack(Ack::new(&id, &lot, verdict))).into_response())
 }
 
-/// The cursor is the next block and the attempts before it.
+/// List every attempt on a lot (admin, clerk)
+// The cursor is the next block and the attempts before it.
+#[utoipa::path(
+    get,
+    path = "/v1/sales/{sale}/lots/{lot}/bids",
+    params(Paging),
+    responses((status = OK, body = Page<AttemptReply>))
+)]
 pub async fn list(
     gateway: App,
     caller: Caller,

@@ -32,7 +32,7 @@ use crate::{
 /// How often an import is planned again when another change to the sale overtakes it.
 const TRIES: u64 = 20;
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Imported {
     dry_run: bool,
     #[serde(flatten)]
@@ -41,7 +41,7 @@ pub struct Imported {
     source: Source,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Change {
     added: Vec<LotNumber>,
     amended: Vec<LotNumber>,
@@ -53,6 +53,14 @@ pub struct Change {
     lots: Option<Vec<Arc<Entry>>>,
 }
 
+/// Add or amend lots, all or nothing (admin)
+#[utoipa::path(
+    post,
+    path = "/v1/sales/{sale}/lots",
+    params(Options),
+    request_body(content((Vec<EntryPatch> = "application/json"), ("text/csv"))),
+    responses((status = OK, body = Imported))
+)]
 pub async fn import(
     gateway: App,
     caller: Caller,

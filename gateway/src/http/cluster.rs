@@ -6,14 +6,14 @@ use serde::Serialize;
 use super::{ApiError, App};
 use crate::auth::Caller;
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Cluster {
     nodes: Vec<Node>,
     invoice_queue_depth: usize,
     mail_queue_depth: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 struct Node {
     id: String,
     role: Role,
@@ -22,6 +22,8 @@ struct Node {
     partitions: usize,
 }
 
+/// List the cluster's processes (admin)
+#[utoipa::path(get, path = "/v1/cluster", responses((status = OK, body = Cluster)))]
 pub async fn show(gateway: App, caller: Caller) -> Result<Json<Cluster>, ApiError> {
     caller.require_admin()?;
     let News { roster, queue_depths: [invoice_queue_depth, mail_queue_depth], .. } =

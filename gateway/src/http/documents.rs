@@ -12,7 +12,7 @@ use super::{
 };
 use crate::auth::Caller;
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Progress {
     index: usize,
     number: Option<String>,
@@ -28,7 +28,7 @@ pub struct Progress {
     mail: Option<MailProgress>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 struct MailProgress {
     to: String,
     stage: &'static str,
@@ -60,6 +60,13 @@ impl Progress {
     }
 }
 
+/// Show how far each document and its mail have got (admin)
+#[utoipa::path(
+    get,
+    path = "/v1/sales/{sale}/documents",
+    params(Paging),
+    responses((status = OK, body = Page<Progress>))
+)]
 pub async fn list(
     gateway: App,
     caller: Caller,

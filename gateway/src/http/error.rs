@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::auth::BadToken;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct ApiError {
     #[serde(skip)]
     pub status: StatusCode,

@@ -5,8 +5,25 @@ use gavel_store::{LogName, ledger::Ledger, summary::Found};
 use super::{ApiError, App, extract::Path, invoices::download};
 use crate::{auth::Caller, exports::Export};
 
+macro_rules! routes {
+    ($($name:ident $path:literal $export:ident)*) => {$(
+        /// Export as CSV (admin)
+        #[utoipa::path(get, path = $path, responses((status = OK, content_type = "text/csv")))]
+        pub async fn $name(gateway: App, caller: Caller, Path(id): Path<SaleId>) -> Result<Response, ApiError> {
+            csv(gateway, caller, id, Export::$export).await
+        }
+    )*};
+}
+
+routes! {
+    results "/v1/sales/{sale}/results.csv" Results
+    invoices "/v1/sales/{sale}/invoices.csv" Invoices
+    bidders "/v1/sales/{sale}/bidders.csv" Bidders
+    sellers "/v1/sales/{sale}/sellers.csv" Sellers
+}
+
 /// Works on a copy of the sale that it folds for itself, in slices: cloning the followed one would hold the loop.
-pub async fn csv(gateway: App, caller: Caller, Path(id): Path<SaleId>, export: Export) -> Result<Response, ApiError> {
+async fn csv(gateway: App, caller: Caller, id: SaleId, export: Export) -> Result<Response, ApiError> {
     caller.require_admin()?;
     gateway.followed(&id, |_| ()).await?;
     let _turn = gateway.heavy_turn().await?;

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{auth::Caller, gateway::Gateway};
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct InvoiceReply {
     number: String,
     kind: DocumentKind,
@@ -68,6 +68,13 @@ impl InvoiceReply {
     }
 }
 
+/// List invoices and credit notes (admin; a bidder gets their own)
+#[utoipa::path(
+    get,
+    path = "/v1/sales/{sale}/invoices",
+    params(Paging),
+    responses((status = OK, body = Page<InvoiceReply>))
+)]
 pub async fn list(
     gateway: App,
     caller: Caller,
@@ -87,6 +94,8 @@ pub async fn list(
     Ok(Json(page.await?.map(|(_, reply)| reply)))
 }
 
+/// Fetch a document (admin, its buyer)
+#[utoipa::path(get, path = "/v1/invoices/{number}/pdf", responses((status = OK, content_type = "application/pdf")))]
 pub async fn pdf(gateway: App, caller: Caller, Path(number): Path<String>) -> Result<Response, ApiError> {
     if !matches!(caller, Caller::Admin | Caller::Bidder { .. }) {
         return Err(caller.needs("the admin token, or the buyer's"));

@@ -19,11 +19,12 @@ use serde::Serialize;
 use super::{
     ApiError, App,
     extract::{self, Path, Query},
+    openapi::LotActionRequest,
     page::{Page, Paging, bad_cursor},
 };
 use crate::{auth::Caller, gateway::unknown_sale};
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct LotReply {
     #[serde(flatten)]
     state: StateFields,
@@ -42,14 +43,14 @@ pub struct LotReply {
     secrets: Option<Secrets>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 #[serde(untagged)]
 enum StateFields {
     Sound(LotFields),
     Damaged { lot: LotNumber, state: &'static str },
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 struct Secrets {
     #[serde(skip_serializing_if = "Option::is_none")]
     reserve: Option<Money>,
@@ -85,6 +86,8 @@ impl LotReply {
     }
 }
 
+/// List the lots in running order
+#[utoipa::path(get, path = "/v1/sales/{sale}/lots", params(Paging), responses((status = OK, body = Page<LotReply>)))]
 pub async fn list(
     gateway: App,
     caller: Caller,
@@ -105,12 +108,21 @@ pub async fn list(
     Ok(Json(page.map(|entry| LotReply::new(&entry, found.next().unwrap_or(Found::Nothing), caller.is_staff_of(&id)))))
 }
 
+/// Show a lot
+#[utoipa::path(get, path = "/v1/sales/{sale}/lots/{lot}", responses((status = OK, body = LotReply)))]
 pub async fn show(gateway: App, caller: Caller, Path(key): Path<LotKey>) -> Result<Json<LotReply>, ApiError> {
     let entry = gateway.sale(&key.sale, |sale| entry(sale, &key.lot, &caller)).await??;
     let found = gateway.store.lot_summaries(&key.sale, &[key.lot]).await?.pop().unwrap_or(Found::Nothing);
     Ok(Json(LotReply::new(&entry, found, caller.is_staff_of(&key.sale))))
 }
 
+/// Act on a lot (admin, clerk)
+#[utoipa::path(
+    post,
+    path = "/v1/sales/{sale}/lots/{lot}/actions",
+    request_body = LotActionRequest,
+    responses((status = OK, body = LotReply))
+)]
 pub async fn act(
     gateway: App,
     caller: Caller,

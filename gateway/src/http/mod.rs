@@ -13,9 +13,11 @@ mod exports;
 mod extract;
 mod invoices;
 mod lots;
+mod openapi;
 mod page;
 mod pages;
 mod photographs;
+mod registrations;
 mod sales;
 mod slices;
 mod statements;
@@ -27,49 +29,57 @@ use std::sync::Arc;
 use anyhow::Context;
 use axum::{
     Router,
+    body::Bytes,
     http::{HeaderValue, Method, StatusCode, header},
-    routing::{get, post},
+    routing::get,
 };
 use gavel_runtime::node::Readiness;
 use tower_http::{cors::CorsLayer, set_header::SetResponseHeaderLayer};
+use utoipa::OpenApi;
+use utoipa_axum::{router::OpenApiRouter, routes};
 
-pub use self::error::ApiError;
-use crate::{Policy, exports::Export, gateway::Gateway};
+pub use self::{error::ApiError, registrations::Allowance};
+use crate::{Policy, gateway::Gateway};
 
 type App = axum::extract::State<Arc<Gateway>>;
 
 pub fn routes(gateway: Arc<Gateway>, policy: &Policy, readiness: &Readiness) -> anyhow::Result<Router> {
-    let api = Router::new()
-        .route("/v1/cluster", get(cluster::show))
-        .route("/v1/sales", get(sales::list))
-        .route("/v1/sales/{sale}", get(sales::show).put(sales::set_terms))
-        .route("/v1/sales/{sale}/open", post(sales::open))
-        .route("/v1/sales/{sale}/actions", post(sales::act))
-        .route("/v1/sales/{sale}/archive", post(archive::archive))
-        .route("/v1/sales/{sale}/clerks", post(sales::add_clerk))
-        .route("/v1/sales/{sale}/ws", get(upgrade::upgrade))
-        .route("/v1/sales/{sale}/bidders", get(bidders::list).post(bidders::register))
-        .route("/v1/sales/{sale}/me", get(bidders::me))
-        .route("/v1/sales/{sale}/lots", get(lots::list).post(catalogue::import))
-        .route("/v1/sales/{sale}/lots/{lot}", get(lots::show))
-        .route("/v1/sales/{sale}/lots/{lot}/actions", post(lots::act))
-        .route("/v1/sales/{sale}/lots/{lot}/bids", get(bids::list).post(bids::place))
-        .route("/v1/sales/{sale}/audit", get(audit::of_sale))
-        .route("/v1/sales/{sale}/lots/{lot}/audit", get(audit::of_lot))
-        .route("/v1/sales/{sale}/absentee-bids", post(absentee::import))
-        .route("/v1/sales/{sale}/lots/{lot}/photographs", post(photographs::add))
-        .route("/v1/photographs/{picture}/{thumbnail}", get(photographs::show))
-        .route("/v1/sales/{sale}/sellers/{seller}/statement", get(statements::show))
-        .route("/v1/sales/{sale}/invoices", get(invoices::list))
-        .route("/v1/sales/{sale}/documents", get(documents::list))
-        .route("/v1/invoices/{number}/pdf", get(invoices::pdf));
-    let api = Export::ALL.into_iter().fold(api, |api, export| {
-        let csv = move |gateway, caller, sale| exports::csv(gateway, caller, sale, export);
-        api.route(&format!("/v1/sales/{{sale}}/{}.csv", export.name()), get(csv))
-    });
+    let (api, description) = OpenApiRouter::with_openapi(openapi::Frame::openapi())
+        .routes(routes!(cluster::show))
+        .routes(routes!(sales::list))
+        .routes(routes!(sales::show, sales::set_terms))
+        .routes(routes!(sales::open))
+        .routes(routes!(sales::act))
+        .routes(routes!(sales::add_clerk))
+        .routes(routes!(archive::archive))
+        .routes(routes!(upgrade::upgrade))
+        .routes(routes!(bidders::list, bidders::register))
+        .routes(routes!(bidders::me))
+        .routes(routes!(lots::list, catalogue::import))
+        .routes(routes!(lots::show))
+        .routes(routes!(lots::act))
+        .routes(routes!(bids::list, bids::place))
+        .routes(routes!(audit::of_sale))
+        .routes(routes!(audit::of_lot))
+        .routes(routes!(absentee::import))
+        .routes(routes!(photographs::add))
+        .routes(routes!(photographs::show))
+        .routes(routes!(statements::show))
+        .routes(routes!(invoices::list))
+        .routes(routes!(documents::list))
+        .routes(routes!(invoices::pdf))
+        .routes(routes!(registrations::apply))
+        .routes(routes!(exports::results))
+        .routes(routes!(exports::invoices))
+        .routes(routes!(exports::bidders))
+        .routes(routes!(exports::sellers))
+        .split_for_parts();
+    let description = Bytes::from(openapi::document(&description));
+    let describe = async move || ([(header::CONTENT_TYPE, "application/json")], description);
     let wrong_method = async || ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", "see the Allow header");
     let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
     Ok(api
+        .route("/openapi.json", get(describe))
         .merge(readiness.routes())
         .method_not_allowed_fallback(wrong_method)
         .fallback(pages::serve)

@@ -18,29 +18,41 @@ use super::{
 };
 use crate::{auth::Caller, limits, photograph};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::IntoParams)]
 #[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
 pub struct Placing {
     /// Counted from 1. It replaces the picture there; past the last, it is added.
+    #[param(value_type = Option<usize>, minimum = 1)]
     place: Option<std::num::NonZeroUsize>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Stored {
     url: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct Sizing {
+    #[param(inline)]
     size: Option<Size>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum Size {
     Thumbnail,
 }
 
+/// Add a photograph to a lot (admin)
+#[utoipa::path(
+    post,
+    path = "/v1/sales/{sale}/lots/{lot}/photographs",
+    params(Placing),
+    request_body(content_type = "image/*"),
+    responses((status = OK, body = Stored))
+)]
 pub async fn add(
     gateway: App,
     caller: Caller,
@@ -80,7 +92,14 @@ pub async fn add(
     Ok(Json(Stored { url }))
 }
 
-/// The address holds the hashes of both files, so it can be cached for ever and needs no lookup.
+/// Fetch a photograph
+// The address holds the hashes of both files, so it can be cached for ever and needs no lookup.
+#[utoipa::path(
+    get,
+    path = "/v1/photographs/{picture}/{thumbnail}",
+    params(Sizing),
+    responses((status = OK, content_type = "image/jpeg"))
+)]
 pub async fn show(
     gateway: App,
     Path((picture, thumbnail)): Path<(FileHash, FileHash)>,

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     ApiError, App,
     extract::{self, Path, Query},
+    openapi::SaleActionRequest,
     page::{Page, Paging},
 };
 use crate::{
@@ -21,22 +22,23 @@ use crate::{
     gateway::{Gateway, Reach, unknown_sale},
 };
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct SaleReply {
     id: SaleId,
     #[serde(flatten)]
+    #[schema(value_type = Terms)]
     terms: serde_json::Value,
     #[serde(flatten)]
     view: SaleView,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewClerk {
     name: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
 pub struct Clerk {
     name: String,
     token: String,
@@ -52,6 +54,8 @@ impl SaleReply {
     }
 }
 
+/// List the sales; drafts too for staff
+#[utoipa::path(get, path = "/v1/sales", params(Paging), responses((status = OK, body = Page<SaleReply>)))]
 pub async fn list(
     gateway: App,
     caller: Caller,
@@ -68,10 +72,14 @@ pub async fn list(
     Ok(Json(paging.take(sales.into_iter(), |sale| sale.id.to_string())))
 }
 
+/// Show a sale
+#[utoipa::path(get, path = "/v1/sales/{sale}", responses((status = OK, body = SaleReply)))]
 pub async fn show(gateway: App, caller: Caller, Path(id): Path<SaleId>) -> Result<Json<SaleReply>, ApiError> {
     reply(&gateway, id, &caller).await
 }
 
+/// Draft a sale, or replace its terms (admin)
+#[utoipa::path(put, path = "/v1/sales/{sale}", request_body = Terms, responses((status = OK, body = SaleReply)))]
 pub async fn set_terms(
     gateway: App,
     caller: Caller,
@@ -85,6 +93,8 @@ pub async fn set_terms(
     reply(&gateway, id, &caller).await
 }
 
+/// Open a sale (admin)
+#[utoipa::path(post, path = "/v1/sales/{sale}/open", responses((status = OK, body = SaleReply)))]
 pub async fn open(
     gateway: App,
     caller: Caller,
@@ -97,6 +107,13 @@ pub async fn open(
     reply(&gateway, id, &caller).await
 }
 
+/// Act on a sale (admin, clerk)
+#[utoipa::path(
+    post,
+    path = "/v1/sales/{sale}/actions",
+    request_body = SaleActionRequest,
+    responses((status = OK, body = SaleReply))
+)]
 pub async fn act(
     gateway: App,
     caller: Caller,
@@ -116,6 +133,8 @@ pub async fn act(
     reply(&gateway, sale, &caller).await
 }
 
+/// Make a clerk's token (admin)
+#[utoipa::path(post, path = "/v1/sales/{sale}/clerks", request_body = NewClerk, responses((status = OK, body = Clerk)))]
 pub async fn add_clerk(
     gateway: App,
     caller: Caller,

@@ -15,6 +15,12 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(25);
 /// Every time zone's day begins on a quarter hour. Rounding to one lets repeated requests share a file.
 const QUARTER_HOUR_MS: u64 = 900_000;
 
+/// Print a seller's statement (admin)
+#[utoipa::path(
+    get,
+    path = "/v1/sales/{sale}/sellers/{seller}/statement",
+    responses((status = OK, content_type = "application/pdf"))
+)]
 pub async fn show(
     gateway: App,
     caller: Caller,

@@ -16,7 +16,9 @@ use crate::{
     limits,
 };
 
-/// A browser cannot see why a handshake failed, so an unknown sale is refused on the socket, by its close code.
+/// Open the sale's WebSocket
+// A browser cannot see why a handshake failed, so an unknown sale is refused on the socket, by its close code.
+#[utoipa::path(get, path = "/v1/sales/{sale}/ws", responses((status = SWITCHING_PROTOCOLS)))]
 pub async fn upgrade(gateway: App, Path(sale): Path<SaleId>, mut request: Request) -> Result<Response, ApiError> {
     let response = create_response_with_body(&request, Body::empty)
         .map_err(|error| ApiError::invalid(format!("this route takes a WebSocket: {error}")))?;

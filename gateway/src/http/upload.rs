@@ -19,8 +19,9 @@ const FAULTS_IN_THE_MESSAGE: usize = 50;
 
 type SheetReader<T> = fn(&[u8], &Hints, &Terms) -> Result<Reading<T>, String>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::IntoParams)]
 #[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
 pub struct Options {
     #[serde(default)]
     pub dry_run: bool,
@@ -30,7 +31,7 @@ pub struct Options {
 }
 
 /// Where an upload's items came from, and what was found wrong while reading them.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, utoipa::ToSchema)]
 pub struct Source {
     /// Each item's row, if it came from a spreadsheet.
     #[serde(skip)]

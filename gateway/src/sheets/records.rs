@@ -31,7 +31,7 @@ pub struct Reading<T> {
     pub ignored_sheets: Vec<String>,
 }
 
-#[derive(Debug, serde::Deserialize)]
+#[derive(Debug, serde::Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AbsenteeBid {
     pub lot: LotNumber,
