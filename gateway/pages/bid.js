@@ -1,183 +1,131 @@
-// Follows the current lot of a live sale and bids the ask. The link ends in #sale=ID&token=JWT, which no server sees.
+// The bidder's page. Messages only change the `Visit`; the page is drawn from it at most once a frame.
 
-const RECONNECT_MS = 500;
-const RESEND_MS = 500;
-const REFUSALS = {
-  too_low: "Someone else bid that first.",
-  already_leading: "You already hold the bid.",
-  not_open: "This lot has not been called yet.",
-  paused: "The sale is paused.",
-  closed: "Your bid came after the lot closed.",
-  over_limit: "That is above your limit.",
-  not_approved: "You are not approved to bid in this sale.",
-};
-// ISO 4217, where it is not 2. A browser's own table differs for some currencies.
-const DECIMALS = [
-  [0, "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF"],
-  [3, "BHD IQD JOD KWD LYD OMR TND"],
-  [4, "CLF UYW"],
-];
+import { Account } from "./bid-account.js";
+import { Catalogue } from "./bid-catalogue.js";
+import { LotView } from "./bid-lot.js";
+import { Paddle } from "./bid-paddle.js";
+import { Visit } from "./bid-visit.js";
+import { Api, ApiError } from "./client.js";
+import { byId, explain, make, mark, onceAFrame, show } from "./dom.js";
+import { connectionWords, isBiddable } from "./lot-display.js";
+import { persistently } from "./patience.js";
+import { lotLink, signIn, signOut } from "./sign-in.js";
 
-const link = new URLSearchParams(location.hash.slice(1));
-const token = link.get("token") ?? undefined;
-const saleUrl = `/v1/sales/${encodeURIComponent(link.get("sale"))}`;
-const element = (id) => document.getElementById(id);
+/** @import { Lot, Sale, Standing } from "./client.js" */
 
-const lots = new Map();
-const titles = new Map();
-const lotsBidOn = new Set();
-let terms, sale, socket, paddle, unanswered, serverClockOffset;
-let isConnected = false;
+/** Clocks move, and the watched lots catch up with a scroll, this often. */
+const TICK_MS = 200;
+const NEWS_MS = 10_000;
 
-addEventListener("hashchange", () => location.reload());
-element("bid").addEventListener("click", bid);
-join().catch((error) => {
-  show("lot-title", "Cannot join the sale");
-  show("notice", error.message);
-});
+class Page {
+  #redraw = onceAFrame(() => this.#draw());
+  /** The lot that the address names. Without one the page follows the rostrum. @type {string | null} */
+  #chosen = null;
+  /** @type {Lot | undefined} */
+  #shown;
+  #newsTimer = 0;
 
-async function join() {
-  if (!link.get("sale")) throw new Error("This link names no sale. Open the whole link that you were given.");
-  terms = await get("");
-  document.title = terms.title;
-  show("sale-title", terms.title);
-  element("rehearsal").hidden = !terms.rehearsal;
-  connect();
-  setInterval(drawCountdown, 100);
-}
+  /** @param {Api} api @param {Sale} terms */
+  constructor(api, terms) {
+    this.visit = new Visit(api, terms, this.#redraw);
+    this.account = new Account(this.visit);
+    this.lotView = new LotView(this.visit);
+    this.paddle = new Paddle(this.visit, () => this.account.register());
+    this.catalogue = new Catalogue(this.visit, this.#redraw);
 
-async function get(path) {
-  const response = await fetch(saleUrl + path, { headers: token ? { Authorization: `Bearer ${token}` } : {} });
-  const body = await response.json();
-  if (!response.ok) throw new Error(body.error.message);
-  return body;
-}
+    document.title = terms.title;
+    show("house", terms.house.name || "Gavel");
+    show("sale-title", terms.title);
+    byId("rehearsal").hidden = !terms.rehearsal;
+    byId("follow", HTMLAnchorElement).href = lotLink(terms.id);
+    byId("browse").onclick = () => {
+      byId("all-lots").focus({ preventScroll: true });
+      byId("lots").scrollIntoView({ block: "end" });
+    };
+    // The row of the lot in view changes no address, yet should lead to it.
+    byId("rows").onclick = () => this.#turnToLot();
+    addEventListener("hashchange", () => {
+      this.#readAddress();
+      this.#turnToLot();
+    });
+    this.visit.saleroom.on("standing", (standing) => this.#tell(standing));
+    this.#readAddress();
+    setInterval(() => {
+      this.#watch();
+      this.#redraw();
+    }, TICK_MS);
+  }
 
-function connect() {
-  socket = new WebSocket(`${location.origin.replace("http", "ws")}${saleUrl}/ws`);
-  socket.onopen = () => send({ type: "hello", token });
-  socket.onmessage = ({ data }) => {
-    receive(JSON.parse(data));
-    draw();
-  };
-  socket.onclose = ({ code, reason }) => {
-    isConnected = false;
-    draw();
-    if (code >= 4400 && code < 4500) return show("notice", `Disconnected: ${reason}`);
-    show("notice", "Reconnecting…");
-    // At random, so that a whole room does not come back at once.
-    setTimeout(connect, RECONNECT_MS * (1 + Math.random()));
-  };
-}
+  #readAddress() {
+    this.#chosen = new URLSearchParams(location.hash.slice(1)).get("lot")?.toUpperCase() ?? null;
+    if (this.#chosen) this.visit.readLot(this.#chosen);
+    this.#draw();
+    this.#watch();
+  }
 
-function send(message) {
-  if (message && socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
-}
+  #turnToLot() {
+    byId("lot-title").focus({ preventScroll: true });
+    byId("lot").scrollTop = 0;
+    scrollTo(0, 0);
+  }
 
-function receive(message) {
-  switch (message.type) {
-    case "welcome":
-      isConnected = true;
-      paddle = message.paddle;
-      serverClockOffset = message.now - performance.now();
-      show("notice", "");
-      // Under the same id, it counts once whether or not the first send arrived.
-      send(unanswered);
-      if (paddle) recallOwnBids().catch(console.warn);
-      break;
-    case "sale":
-      if (message.current !== sale?.current) show("notice", "");
-      sale = message;
-      if (sale.current) fetchTitle(sale.current).catch(console.warn);
-      break;
-    case "lot":
-      lots.set(message.lot, message);
-      break;
-    case "ack":
-      if (message.id === unanswered?.id) settle(message);
-      break;
-    case "error":
-      unanswered = undefined;
-      show("notice", message.message);
+  #watch() {
+    this.visit.saleroom.watch([...this.catalogue.lotsInView, ...(this.#shown ? [this.#shown.lot] : [])]);
+  }
+
+  #lotToShow() {
+    const { visit } = this;
+    const { current } = visit.sale;
+    // Whoever is looking at the lot that is called goes on with the sale from there.
+    if (this.#chosen && this.#chosen === current) {
+      this.#chosen = null;
+      history.replaceState(null, "", lotLink(visit.terms.id));
+    }
+    const named = visit.lot(this.#chosen) ?? visit.lot(current) ?? this.#shown;
+    return named ?? visit.catalogue.find(isBiddable) ?? (visit.isCatalogueWhole ? visit.catalogue[0] : undefined);
+  }
+
+  #draw() {
+    const { sale, saleroom, isCatalogueWhole } = this.visit;
+    const lot = this.#lotToShow();
+    this.#shown = lot;
+    byId("sale").hidden = !lot;
+    this.catalogue.draw(lot);
+    show("waiting", lot ? "" : isCatalogueWhole ? "This sale has no lots yet." : "Joining the sale…");
+    show("connection", connectionWords(saleroom.connection));
+    mark(byId("connection"), "data-state", saleroom.connection.state);
+    show("announcement", sale.announcement ?? "");
+    this.account.draw();
+    if (!lot) return;
+    byId("follow").hidden = !sale.current || sale.current === lot.lot || sale.state === "ended";
+    this.lotView.draw(lot);
+    this.paddle.draw(lot);
+  }
+
+  /** News of a lot that is not in view. @param {Standing} standing */
+  #tell({ lot, status }) {
+    const words = { outbid: `You are outbid on lot ${lot}`, won: `You won lot ${lot}` }[status];
+    if (!words || lot === this.#shown?.lot) return;
+    const news = byId("elsewhere");
+    const clear = () => news.replaceChildren();
+    news.replaceChildren(make("a", { href: lotLink(this.visit.terms.id, lot), onclick: clear }, words));
+    mark(news, "data-status", status);
+    clearTimeout(this.#newsTimer);
+    this.#newsTimer = setTimeout(clear, NEWS_MS);
   }
 }
 
-async function recallOwnBids() {
-  for (const { lot } of (await get("/me")).lots) lotsBidOn.add(lot);
-  draw();
-}
-
-async function fetchTitle(lot) {
-  titles.set(lot, (await get(`/lots/${encodeURIComponent(lot)}`)).title);
-  draw();
-}
-
-function bid() {
-  const { lot, ask } = lots.get(sale.current);
-  unanswered = { type: "bid", id: crypto.getRandomValues(new Uint32Array(3)).join("-"), lot, amount: ask };
-  show("notice", "");
-  send(unanswered);
-  draw();
-}
-
-function settle({ lot, result, reason }) {
-  if (result === "retry") return setTimeout(send, RESEND_MS, unanswered);
-  unanswered = undefined;
-  if (result === "rejected") return show("notice", REFUSALS[reason] ?? `Your bid was refused (${reason}).`);
-  lotsBidOn.add(lot);
-}
-
-function draw() {
-  const lot = lots.get(sale?.current);
-  const isOpen = lot?.state === "open" && sale.state === "running";
-  const isLeading = Boolean(paddle) && lot?.leader === paddle;
-  const [words, tone] = lot ? standing(lot, isLeading) : ["", ""];
-  show("paddle", paddle ? `Paddle ${paddle}` : "Watching");
-  show("lot-title", heading(lot));
-  show("announcement", sale?.announcement ?? "");
-  show("price", lot ? money(lot.price ?? lot.ask) : "");
-  show("standing", words);
-  element("standing").className = tone;
-
-  const mayRaise = isOpen && !(isLeading && lot.reserve_met);
-  show("bid", unanswered ? `Sending ${money(unanswered.amount)}…` : mayRaise ? `Bid ${money(lot.ask)}` : "Bid");
-  element("bid").disabled = !(mayRaise && isConnected && paddle && !unanswered);
-}
-
-function heading(lot) {
-  if (lot) return `Lot ${lot.lot}: ${titles.get(lot.lot) ?? ""}`;
-  if (!sale) return "Joining the sale…";
-  if (terms.format === "timed") return "This page follows live sales, and this sale is timed";
-  return sale.state === "ended" ? "The sale has ended" : "Waiting for the next lot";
-}
-
-function standing(lot, isLeading) {
-  const reserve = lot.reserve_met ? "" : "; the reserve is not met";
-  if (lot.state === "sold") return isLeading ? ["Sold to you", "good"] : [`Sold to paddle ${lot.leader}`, ""];
-  if (lot.state === "passed" || lot.state === "withdrawn") return ["Not sold", ""];
-  if (lot.leader === null) return ["No bids yet", ""];
-  if (isLeading) return [`You are leading${reserve}`, "good"];
-  if (lotsBidOn.has(lot.lot)) return [`You are outbid${reserve}`, "bad"];
-  return [`${lot.leader ? `Paddle ${lot.leader}` : "The room"} leads${reserve}`, ""];
-}
-
-function drawCountdown() {
-  const lot = lots.get(sale?.current);
-  if (sale?.state === "paused") return show("countdown", "The sale is paused");
-  if (sale?.state === "ended" && lot) return show("countdown", "The sale has ended");
-  if (!isConnected || lot?.state !== "open" || !lot.closes_at) return show("countdown", "");
-  const seconds = Math.ceil((lot.closes_at - performance.now() - serverClockOffset) / 1000);
-  show("countdown", seconds > 0 ? `Closes in ${seconds} s` : "Closing…");
-}
-
-function money(amount) {
-  const { currency } = terms;
-  const decimals = DECIMALS.find(([, codes]) => codes.includes(currency))?.[0] ?? 2;
-  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
-  return (amount / 10 ** decimals).toLocaleString(undefined, { style: "currency", currency, ...digits });
-}
-
-// Unchanged text is left alone, or a screen reader would say it again.
-function show(id, text) {
-  if (element(id).textContent !== text) element(id).textContent = text;
+const { sale, token } = signIn();
+try {
+  if (!sale) throw new Error("This link names no sale. Open the whole link that you were given.");
+  const api = new Api({ token });
+  const readTerms = () => api.get(`/sales/${encodeURIComponent(sale)}`);
+  new Page(api, await persistently(readTerms, (reason) => show("waiting", reason)));
+} catch (error) {
+  const isBadLink = error instanceof ApiError && error.status === 401;
+  show(
+    "waiting",
+    isBadLink ? "Your sign-in link is incomplete or has expired. Ask the house for another." : explain(error),
+  );
+  if (isBadLink) byId("waiting").append(make("button", { onclick: () => signOut(sale) }, "Watch without signing in"));
 }

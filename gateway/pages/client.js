@@ -66,6 +66,7 @@ const LONGEST_RECONNECT_MS = 5000;
 const RESEND_MS = 400;
 const PROBE_EVERY_MS = 10_000;
 const PROBE_PATIENCE_MS = 5000;
+const ACK_PATIENCE_MS = 1000;
 
 /** An id for a bid or an action. `crypto.randomUUID` is missing from pages served by plain HTTP. */
 export function freshId() {
@@ -169,6 +170,7 @@ export class Saleroom {
   /** @type {Map<string, {bid: Bid, resolve: (ack: Ack) => void, reject: (error: Error) => void}>} */
   #unanswered = new Map();
   #failures = 0;
+  #isProbing = false;
   #clockOffsetMs = Date.now() - performance.now();
   /** The one thing that is due next: a probe, giving up on a probe, or a reconnect. */
   #timer = 0;
@@ -220,12 +222,14 @@ export class Saleroom {
       // The server answers these with an error that names no bid, so the promise would never settle.
       if (!this.#api.token) throw new Error("Sign in to bid.");
       if (!LOT_NUMBER.test(lot)) throw new RangeError(`${lot} is not a lot number.`);
-      if (!Number.isInteger(amount) || amount < 1 || amount > MAX_BID) throw new RangeError("That amount cannot be bid.");
+      if (!Number.isInteger(amount) || amount < 1 || amount > MAX_BID)
+        throw new RangeError("That amount cannot be bid.");
       if (this.connection.state === "stopped") throw new Error("The connection to the sale has ended.");
       /** @type {Bid} */
       const bid = { type: "bid", id: freshId(), lot, amount, max };
       this.#unanswered.set(bid.id, { bid, resolve, reject });
       this.#send(bid);
+      setTimeout(() => this.#unanswered.has(bid.id) && this.#probe(), ACK_PATIENCE_MS);
     });
   }
 
@@ -252,6 +256,9 @@ export class Saleroom {
   #probe() {
     if (this.#socket?.readyState !== WebSocket.OPEN) return;
     this.#socket.send(JSON.stringify({ type: "hello", token: this.#api.token }));
+    // Asking again must not put off giving up.
+    if (this.#isProbing) return;
+    this.#isProbing = true;
     // The first welcome may wait for a shard, and many clients may be asking at once.
     const patience = this.connection.state === "connected" ? PROBE_PATIENCE_MS : PROBE_EVERY_MS;
     this.#schedule(() => this.#reconnect(), patience);
@@ -276,11 +283,14 @@ export class Saleroom {
     this.#hangUp();
     this.#lifetime.abort();
     clearTimeout(this.#timer);
-    for (const { reject } of this.#unanswered.values()) {
-      reject(new Error("The connection ended before your bid was answered, so it may or may not count."));
-    }
-    this.#unanswered.clear();
+    this.#abandonBids("The connection ended before your bid was answered, so it may or may not count.");
     this.#become(connection);
+  }
+
+  /** @param {string} reason */
+  #abandonBids(reason) {
+    for (const { reject } of this.#unanswered.values()) reject(new Error(reason));
+    this.#unanswered.clear();
   }
 
   #hangUp() {
@@ -288,6 +298,7 @@ export class Saleroom {
     this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close();
     this.#socket = undefined;
+    this.#isProbing = false;
   }
 
   /** @param {any} message */
@@ -303,6 +314,11 @@ export class Saleroom {
         break;
       case "sale":
         this.sale = message;
+        break;
+      case "error":
+        // These take the place of an ack, and name no bid.
+        if (message.code === "archived") this.#abandonBids("The sale is over.");
+        if (message.code === "not_a_bidder") this.#abandonBids("Only a bidder can bid.");
     }
     this.#emit(message.type, message);
   }
@@ -310,6 +326,7 @@ export class Saleroom {
   /** @param {{paddle: number | null, now: number}} welcome */
   #welcome({ paddle, now }) {
     this.paddle = paddle;
+    this.#isProbing = false;
     this.#clockOffsetMs = now - performance.now();
     this.#schedule(() => this.#probe(), PROBE_EVERY_MS);
     if (this.connection.state === "connected") {
@@ -326,7 +343,10 @@ export class Saleroom {
   #settle(ack) {
     const waiting = this.#unanswered.get(ack.id);
     if (ack.result === "retry") {
-      setTimeout(() => waiting && this.#unanswered.has(ack.id) && this.#send(waiting.bid), RESEND_MS * (1 + Math.random()));
+      setTimeout(
+        () => waiting && this.#unanswered.has(ack.id) && this.#send(waiting.bid),
+        RESEND_MS * (1 + Math.random()),
+      );
       return;
     }
     this.#unanswered.delete(ack.id);

@@ -31,6 +31,12 @@ export function show(target, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** Sets an attribute, unless that would change nothing.
+ * @param {Element} element @param {string} name @param {string} value */
+export function mark(element, name, value) {
+  if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+}
+
 /** However often the result is called, `draw` runs once before the next frame. @param {() => void} draw */
 export function onceAFrame(draw) {
   let isDue = false;

@@ -38,6 +38,11 @@ export function signInLink(page, sale, token) {
   return `${location.origin}/${page}#${new URLSearchParams(token ? { sale, token } : { sale })}`;
 }
 
+/** The bidder's page, at one lot or following the rostrum. @param {string} sale @param {string} [lot] */
+export function lotLink(sale, lot) {
+  return `/bid#${new URLSearchParams(lot ? { sale, lot } : { sale })}`;
+}
+
 /** @param {string} sale */
 function key(sale) {
   return `gavel:${location.pathname}:${sale}`;
