@@ -1,0 +1,72 @@
+// Draws the lot in front of the clerk: its price, who holds it, and the auctioneer's figures.
+
+import { byId, show } from "./dom.js";
+import { holder, inWords } from "./staff-words.js";
+
+/** @typedef {import("./client.js").Lot} Lot */
+
+/** @type {Record<string, string>} */
+const LEADS = { online: "Online bid leads", absentee: "Absentee bid leads", phone: "Telephone bid leads" };
+
+/**
+ * @param {Lot} lot
+ * @param {string | undefined} channel Of the leading bid, once it is known
+ * @param {import("./money.js").Currency} currency
+ */
+export function drawBoard(lot, channel, currency) {
+  const money = (/** @type {number | null | undefined} */ amount) => (amount ? currency.format(amount) : "");
+  const estimate = currency.estimate(lot);
+  show("lot-number", `Lot ${lot.lot}`);
+  show("lot-title", lot.title);
+  show("estimate", estimate && `Estimate ${estimate}`);
+  drawPicture(lot.images?.[0]);
+
+  const isLive = lot.state === "open" || lot.state === "upcoming";
+  byId("board").dataset.lead = isLive ? (channel ?? "") : lot.state;
+  show("leader", standing(lot, channel));
+  show("price", money(lot.price) || "No bid");
+  show("ask", isLive ? money(lot.ask) : "—");
+  show("reserve", money(lot.reserve) || "None");
+  show("reserve-label", lot.reserve ? `Reserve · ${lot.reserve_met ? "met" : "not met"}` : "Reserve");
+  byId("reserve").classList.toggle("short", !lot.reserve_met);
+
+  // A plain bid is its own top, and tells the auctioneer nothing more.
+  const isHeld = channel === "absentee" || (lot.top ?? 0) > (lot.price ?? 0);
+  show("top", (isHeld && money(lot.top)) || "None");
+  show("top-label", isHeld && channel === "online" ? "Top online maximum" : "Top absentee bid");
+}
+
+/** @param {Lot} lot @param {number} now The server's time */
+export function drawClock(lot, now) {
+  const isOpen = lot.state === "open";
+  const leftMs = lot.remaining_ms ?? (lot.closes_at ? lot.closes_at - now : undefined);
+  const phase = lot.phase === "fair_warning" ? "Fair warning" : "";
+  show("phase", isOpen ? phase : lot.state === "upcoming" ? "Not yet called" : "");
+  show("countdown", isOpen && leftMs !== undefined ? timeLeft(leftMs) : "");
+}
+
+/** @param {Lot} lot @param {string | undefined} channel */
+function standing({ state, leader }, channel) {
+  if (state === "sold") return `Sold to ${holder(leader)}`;
+  if (state === "awaiting_paddle") return "Sold in the room · type the paddle, then H";
+  if (state !== "open" && state !== "upcoming") return inWords(state);
+  if (leader === null) return "Nobody leads";
+  if (leader === 0) return channel === "phone" ? LEADS.phone : "The room leads";
+  return channel ? `${LEADS[channel] ?? "Room bid leads"} · paddle ${leader}` : `Paddle ${leader} leads`;
+}
+
+/** @param {number} ms */
+function timeLeft(ms) {
+  const seconds = Math.max(0, Math.ceil(ms / 1000));
+  const minutes = Math.floor(seconds / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+/** @param {string | undefined} address */
+function drawPicture(address) {
+  const picture = byId("picture", HTMLImageElement);
+  const thumbnail = address?.startsWith("/") ? `${address}?size=thumbnail` : "";
+  picture.hidden = !thumbnail;
+  if (thumbnail && picture.getAttribute("src") !== thumbnail) picture.src = thumbnail;
+}

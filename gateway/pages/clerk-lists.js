@@ -1,0 +1,68 @@
+// Draws the two lists beside the lot: its bids, and the lots around it.
+
+import { byId, make } from "./dom.js";
+import { inWords } from "./staff-words.js";
+
+/**
+ * @typedef {import("./money.js").Currency} Currency
+ * @typedef {import("./clerk-book.js").Attempt} Attempt
+ */
+
+const BIDS_SHOWN = 100;
+
+/** What each list last showed. Redrawing it unchanged would take the focus from its buttons. @type {Map<string, string>} */
+const drawn = new Map();
+
+/** @param {Attempt[]} attempts @param {boolean} mayVoid @param {Currency} currency @param {Intl.DateTimeFormat} clock */
+export function drawBids(attempts, mayVoid, currency, clock) {
+  const newest = attempts.slice(-BIDS_SHOWN).reverse();
+  if (isDrawn("bids", [newest, mayVoid])) return;
+  const rows = newest.map((bid) => {
+    const fault = bid.void ? "void" : bid.lapsed ? "lapsed" : bid.reason;
+    const amount = currency.format(bid.amount);
+    const source = [inWords(bid.channel), bid.paddle].filter(Boolean).join(" ");
+    const notes = [clock.format(bid.at), bid.max && "maximum", fault ?? (bid.result === "outbid" && "outbid")];
+    const row = make(
+      "li",
+      { className: fault ? "struck" : bid.channel },
+      make("span", { className: "source" }, source),
+      make("span", { className: "amount" }, amount),
+      make("small", { className: "quiet" }, notes.filter(Boolean).join(" · ").replaceAll("_", " ")),
+    );
+    if (mayVoid && !fault) {
+      const ariaLabel = `Void ${amount}, ${source}`;
+      row.append(make("button", { className: "plain", value: String(bid.attempt), ariaLabel }, "Void"));
+    }
+    return row;
+  });
+  byId("bids").replaceChildren(...(rows.length ? rows : [make("li", { className: "quiet" }, "None yet")]));
+}
+
+/** @param {import("./client.js").Lot[]} lots @param {string} shown @param {Currency} currency */
+export function drawOrder(lots, shown, currency) {
+  const lines = lots.map(({ lot, title, state, price, ...entry }) => {
+    const result = state === "sold" ? `Sold ${currency.format(price ?? 0)}` : inWords(state);
+    return { lot, title, note: state === "upcoming" ? currency.estimate(entry) : result };
+  });
+  if (isDrawn("order", [lines, shown])) return;
+  const rows = lines.map(({ lot, title, note }) => {
+    const parts = [make("b", {}, lot), make("span", {}, title), make("small", { className: "quiet" }, note)];
+    return make("li", {}, make("button", { value: lot, ariaCurrent: String(lot === shown) }, ...parts));
+  });
+  byId("order").replaceChildren(...rows);
+}
+
+/** @param {string} list @param {(value: string) => void} listener Given the value of the row's button */
+export function onChoice(list, listener) {
+  byId(list).addEventListener("click", ({ target }) => {
+    const button = target instanceof Element && target.closest("button");
+    if (button) listener(button.value);
+  });
+}
+
+/** @param {string} list @param {unknown} contents */
+function isDrawn(list, contents) {
+  const [before, now] = [drawn.get(list), JSON.stringify(contents)];
+  drawn.set(list, now);
+  return before === now;
+}

@@ -1,0 +1,110 @@
+// The clerk's page: signs in, and joins the buttons and keys to the sale.
+
+import { Desk } from "./clerk-desk.js";
+import { announce, lotInstructions, next, pauseOrResume, voidAttempt } from "./clerk-instructions.js";
+import { listenForKeys } from "./clerk-keys.js";
+import { onChoice } from "./clerk-lists.js";
+import { Rostrum } from "./clerk-rostrum.js";
+import { Api, ApiError } from "./client.js";
+import { byId, explain, show } from "./dom.js";
+import { signIn, signOut } from "./sign-in.js";
+import { capitalised } from "./staff-words.js";
+
+const ASK_FOR_A_LINK = "Ask the office for a clerk’s link.";
+const REJOIN_MS = 2000;
+
+const link = signIn();
+const api = new Api({ token: link.token });
+const paddle = byId("paddle", HTMLInputElement);
+const amount = byId("amount", HTMLInputElement);
+
+byId("sign-out").onclick = () => signOut(link.sale);
+if (link.sale && link.token) join();
+else show("connection", `You are not signed in. ${ASK_FOR_A_LINK}`);
+
+async function join() {
+  try {
+    const sale = await api.get(`/sales/${encodeURIComponent(link.sale)}`);
+    // Anyone may read a sale, but only its staff are told this.
+    if (!("commission_percent" in sale)) return show("connection", `This link cannot clerk. ${ASK_FOR_A_LINK}`);
+    openDesk(sale);
+  } catch (error) {
+    const isFinal = error instanceof ApiError && error.status < 500;
+    show("connection", isFinal ? `${capitalised(error.message)}. ${ASK_FOR_A_LINK}` : explain(error));
+    if (!isFinal) setTimeout(join, REJOIN_MS);
+  }
+}
+
+/** @param {import("./client.js").Sale} sale */
+function openDesk(sale) {
+  document.title = `Clerk · ${sale.title}`;
+  show("sale-title", sale.title);
+  byId("rehearsal").hidden = !sale.rehearsal;
+  byId("desk").hidden = false;
+
+  const desk = new Desk(api, sale);
+  const rostrum = new Rostrum(api, sale.id, { say, onLot: (lot, sent) => desk.hear(lot, sent.action === "void_bid") });
+  /** @param {import("./clerk-rostrum.js").Instruction} instruction */
+  const instruct = (instruction) => desk.seen && rostrum.instruct(instruction, desk.seen);
+  /** @param {string} [lot] */
+  const turnTo = (lot) => {
+    clearEntry();
+    desk.choose(lot).catch((error) => say(explain(error), true));
+  };
+
+  desk.saleroom.on("connection", ({ state }) => {
+    const lost = "Connection lost. Online bids may be missing from this screen. Reconnecting…";
+    show("connection", { connected: "", stopped: `You are signed out. ${ASK_FOR_A_LINK}` }[String(state)] ?? lost);
+  });
+
+  for (const [button, instruction] of Object.entries(lotInstructions(desk.currency))) {
+    byId(button).onclick = () => {
+      if (button === "withdraw" && !confirm(`Withdraw lot ${desk.seen?.lot} from the sale?`)) return;
+      try {
+        instruct(instruction({ paddle: paddle.value.trim(), amount: amount.value.trim() }));
+        clearEntry();
+      } catch (error) {
+        say(explain(error), true);
+      }
+    };
+  }
+  byId("next").onclick = () => {
+    instruct(next(desk.sale, desk.isElsewhere ? desk.seen?.lot : undefined));
+    if (desk.isElsewhere) clearEntry();
+    else turnTo();
+  };
+  byId("pause").onclick = () => instruct(pauseOrResume(desk.sale));
+  byId("take-down").onclick = () => instruct(announce(""));
+  byId("return").onclick = () => turnTo();
+  onEntered("announce-text", (text) => instruct(announce(text)));
+  onEntered("go", (lot) => turnTo(lot.toUpperCase() || undefined));
+  onChoice("order", turnTo);
+  onChoice("bids", (attempt) => instruct(voidAttempt(Number(attempt))));
+  listenForKeys(() => (paddle.value || amount.value ? clearEntry() : turnTo()));
+}
+
+/** Empties the field and leaves it, so that the keys work again. @param {string} id @param {(text: string) => void} use */
+function onEntered(id, use) {
+  const field = byId(id, HTMLInputElement);
+  field.form?.addEventListener("submit", (event) => {
+    event.preventDefault();
+    use(field.value.trim());
+    field.value = "";
+    field.blur();
+  });
+}
+
+/** What was typed for one instruction must never go with the next. */
+function clearEntry() {
+  for (const field of [paddle, amount]) {
+    field.value = "";
+    field.blur();
+  }
+}
+
+/** @param {string} text */
+function say(text, isRefusal = false) {
+  const message = byId("message");
+  message.textContent = text;
+  message.classList.toggle("refusal", isRefusal);
+}

@@ -1,0 +1,82 @@
+// One sale: its heading, and the sections under it.
+
+import { byId, make, show } from "./dom.js";
+import { Currency } from "./money.js";
+import { followBidders } from "./office-bidders.js";
+import { followCatalogue } from "./office-catalogue.js";
+import { attempt, button, fromTemplate, tell } from "./office-controls.js";
+import { offerExports } from "./office-exports.js";
+import { follow } from "./office-follow.js";
+import { followInvoices } from "./office-invoices.js";
+import { offerLinks } from "./office-links.js";
+import { TermsForm } from "./office-terms.js";
+import { inWords } from "./staff-words.js";
+
+/**
+ * @typedef {import("./client.js").Sale & Record<string, any>} Sale
+ * @typedef {object} Office What every section works with
+ * @property {import("./client.js").Api} api
+ * @property {string} path The sale's
+ * @property {Sale} sale
+ * @property {Currency} currency
+ */
+
+/** @param {import("./client.js").Api} api @param {Sale} sale */
+export function showSale(api, sale) {
+  fromTemplate("sale-view", "view");
+  /** @type {Office} */
+  const office = { api, sale, path: `/sales/${sale.id}`, currency: new Currency(sale.currency) };
+
+  const form = new TermsForm(async (_, terms) => {
+    const saved = await api.put(office.path, terms);
+    // Every amount on the page was drawn in the old one.
+    if (saved.currency !== sale.currency) location.reload();
+    adopt(saved);
+    tell("The terms are saved.");
+  });
+  /** @param {Sale} newer */
+  const adopt = (newer) => {
+    office.sale = newer;
+    form.edit(newer);
+    drawHeading(newer);
+  };
+  adopt(sale);
+  follow(() => api.get(office.path), adopt);
+
+  const openSale = byId("open-sale");
+  openSale.onclick = () =>
+    attempt(openSale, async () => {
+      adopt(await api.post(`${office.path}/open`));
+      tell("The sale is open.");
+    });
+
+  followCatalogue(office);
+  followBidders(office);
+  offerLinks(office);
+  followInvoices(office);
+  offerExports(office);
+  listContents();
+}
+
+/** @param {Sale} sale */
+function drawHeading({ title, house, format, state, current, rehearsal }) {
+  document.title = `Office · ${title}`;
+  show("house-name", house.name || "Gavel");
+  show("sale-title", title);
+  const onTheBlock = current && state !== "ended" ? ` · lot ${current}` : "";
+  show("sale-state", `${inWords(format)} sale · ${state}${onTheBlock}`);
+  byId("rehearsal").hidden = !rehearsal;
+  byId("opening").hidden = state !== "draft";
+}
+
+/** Buttons rather than links, because the fragment names the sale. */
+function listContents() {
+  const entries = [...document.querySelectorAll("h2")].map((heading) => {
+    heading.tabIndex = -1;
+    return button(heading.textContent ?? "", () => {
+      heading.closest("section")?.scrollIntoView();
+      heading.focus({ preventScroll: true });
+    });
+  });
+  byId("contents").append(make("div", {}, ...entries));
+}
