@@ -46,7 +46,11 @@ export function drawOrder(lots, shown, currency) {
   });
   if (isDrawn("order", [lines, shown])) return;
   const rows = lines.map(({ lot, title, note }) => {
-    const parts = [make("b", {}, lot), make("span", {}, title), make("small", { className: "quiet" }, note)];
+    const parts = [
+      make("b", {}, lot),
+      make("span", { className: "name" }, title),
+      make("small", { className: "quiet" }, note),
+    ];
     return make("li", {}, make("button", { value: lot, ariaCurrent: String(lot === shown) }, ...parts));
   });
   byId("order").replaceChildren(...rows);

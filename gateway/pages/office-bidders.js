@@ -130,7 +130,7 @@ function takeBidders(office, refresh) {
         noun: "change",
         headings: ["Id", "Paddle", "Change"],
         cells: ({ id, paddle, change }) => [id, String(paddle), inWords(change)],
-        words: Object.values,
+        words: (row) => Object.values(row),
       });
       ledger.show(bidders);
       return `${counted(bidders.length, "bidder")} to add or amend.`;

@@ -61,7 +61,8 @@ export function followCatalogue(office) {
 
 /** @param {Lot} lot @param {Office["currency"]} currency */
 function result({ state, price, leader }, currency) {
-  if (!price || state === "passed" || state === "withdrawn") return make("span", { className: "quiet" }, inWords(state));
+  if (!price || state === "passed" || state === "withdrawn")
+    return make("span", { className: "quiet" }, inWords(state));
   return twoLines(currency.format(price), `${state === "sold" ? "Sold to" : "Bid by"} ${holder(leader)}`);
 }
 

@@ -23,7 +23,7 @@ export function followHealth(api) {
     noun: "node",
     headings: ["Name", "Role", "Process id", "Partitions", "Metrics"],
     cells: (node) => [node.id, inWords(node.role), String(node.pid), String(node.partitions || ""), node.metrics_url],
-    words: Object.values,
+    words: (row) => Object.values(row),
   });
 
   /** @param {string} [trouble] */
@@ -39,7 +39,10 @@ export function followHealth(api) {
       if (!isReady) judge("Some bids cannot be taken just now.");
       else judge(count("worker") ? undefined : "No worker is running, so invoices and mail must wait.");
       const roles = ["gateway", "shard", "worker"].map((role) => counted(count(role), role)).join(", ");
-      show(summary, `${roles}. Queued: ${counted(invoice_queue_depth, "invoice")}, ${counted(mail_queue_depth, "letter")}.`);
+      show(
+        summary,
+        `${roles}. Queued: ${counted(invoice_queue_depth, "invoice")}, ${counted(mail_queue_depth, "letter")}.`,
+      );
       ledger.show(nodes);
     },
     () => {

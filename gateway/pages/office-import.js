@@ -76,7 +76,10 @@ export class SheetImport {
       const reply = await this.#office.api.post(`${path}&dry_run=true`, this.#sheet);
       if (round !== this.#newestCheck) return;
       const summary = this.#kind.preview(reply, this.#preview);
-      const ignored = [...reply.ignored_columns, ...reply.ignored_sheets.map((/** @type {string} */ it) => `sheet ${it}`)];
+      const ignored = [
+        ...reply.ignored_columns,
+        ...reply.ignored_sheets.map((/** @type {string} */ it) => `sheet ${it}`),
+      ];
       this.#preview.prepend(make("p", {}, summary, ignored.length ? ` Not used: ${ignored.join(", ")}.` : ""));
       show(this.#verdict, "No faults. Nothing changes until you import it.");
       this.#checkedPath = path;

@@ -83,7 +83,10 @@ function isTroubled({ stage, error, mail }) {
 /** @param {Paper} paper @param {Office["api"]} api */
 function numberOf({ number, invoice, stage, error, missing_glyphs }, api) {
   if (!number || !invoice) {
-    return twoLines(number ?? "Not yet numbered", error ? `${stage === "owed" ? "Retrying" : "Failed"}: ${error}` : "Being printed");
+    return twoLines(
+      number ?? "Not yet numbered",
+      error ? `${stage === "owed" ? "Retrying" : "Failed"}: ${error}` : "Being printed",
+    );
   }
   const download = async () => save(await api.file(`/invoices/${encodeURIComponent(number)}/pdf`), `${number}.pdf`);
   const notes = [invoice.credits && `Credits ${invoice.credits}`, missing_glyphs && `No font has ${missing_glyphs}`];
@@ -109,15 +112,22 @@ function mailOf({ mail, invoice }) {
 function totalOf({ total, outstanding, status, credits, payment }, { currency, sale }) {
   if (credits) return twoLines(`−${currency.exact(total)}`, "Credit note");
   if (status === "credited") return twoLines(currency.exact(total), "Credited");
-  if (!payment) return twoLines(currency.exact(total), outstanding < total ? `${currency.exact(outstanding)} unpaid` : "Unpaid");
-  const day = new Date(payment.paid_at).toLocaleDateString("en-GB", { day: "numeric", month: "short", timeZone: sale.time_zone });
+  if (!payment)
+    return twoLines(currency.exact(total), outstanding < total ? `${currency.exact(outstanding)} unpaid` : "Unpaid");
+  const day = new Date(payment.paid_at).toLocaleDateString("en-GB", {
+    day: "numeric",
+    month: "short",
+    timeZone: sale.time_zone,
+  });
   return twoLines(make("span", { className: "good" }, currency.exact(total)), `Paid ${day}, ${payment.method}`);
 }
 
 /** @param {Paper} paper @param {Office} office @param {(action: object, done: string) => Promise<void>} perform */
 function remedies({ number, stage, invoice }, office, perform) {
   if (stage === "set_aside") {
-    return choices(button("Try again", () => perform({ action: "retry_invoice", number }, `Printing ${number} again.`)));
+    return choices(
+      button("Try again", () => perform({ action: "retry_invoice", number }, `Printing ${number} again.`)),
+    );
   }
   if (!invoice) return "";
 
@@ -137,10 +147,14 @@ function remedies({ number, stage, invoice }, office, perform) {
     });
   };
   const reissue = () =>
-    ask(`Reissue ${number}`, [make("p", {}, "Its lots are credited and billed again, with the buyer’s present details.")], {
-      label: "Reissue",
-      work: () => perform({ action: "reissue", number }, `${number} is being reissued.`),
-    });
+    ask(
+      `Reissue ${number}`,
+      [make("p", {}, "Its lots are credited and billed again, with the buyer’s present details.")],
+      {
+        label: "Reissue",
+        work: () => perform({ action: "reissue", number }, `${number} is being reissued.`),
+      },
+    );
 
   const stands = !invoice.credits && invoice.status !== "credited";
   return choices(

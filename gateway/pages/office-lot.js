@@ -55,7 +55,9 @@ export function showLot({ api, path, sale, currency }, lot, refresh) {
     make("label", {}, thumbnail(address), make("input", { type: "checkbox", checked: true, value: address }), " Keep"),
   );
   const savePhotographs = async () => {
-    const unticked = pictures.flatMap((picture) => picture.querySelector("input:not(:checked)")?.getAttribute("value") ?? []);
+    const unticked = pictures.flatMap(
+      (picture) => picture.querySelector("input:not(:checked)")?.getAttribute("value") ?? [],
+    );
     if (unticked.length) {
       /** @type {string[]} */
       const images = (await api.get(lotPath)).images;

@@ -1,6 +1,6 @@
 // One sale: its heading, and the sections under it.
 
-import { byId, make, show } from "./dom.js";
+import { byId, show } from "./dom.js";
 import { Currency } from "./money.js";
 import { followBidders } from "./office-bidders.js";
 import { followCatalogue } from "./office-catalogue.js";
@@ -78,5 +78,5 @@ function listContents() {
       heading.focus({ preventScroll: true });
     });
   });
-  byId("contents").append(make("div", {}, ...entries));
+  byId("contents").append(...entries);
 }

@@ -15,7 +15,9 @@ export function fromWallClock(wallClock, timeZone) {
   const readings = new Set([asIfUtc - offsetAt(asIfUtc - DAY_MS), asIfUtc - offsetAt(asIfUtc + DAY_MS)]);
   const [time, other] = [...readings].filter((reading) => toWallClock(reading, timeZone) === wallClock);
   if (time === undefined || other !== undefined) {
-    throw new Error(`A clock change skips or repeats ${wallClock.replace("T", " ")} in ${timeZone}. Choose another time.`);
+    throw new Error(
+      `A clock change skips or repeats ${wallClock.replace("T", " ")} in ${timeZone}. Choose another time.`,
+    );
   }
   return time;
 }
