@@ -61,7 +61,7 @@ export class LotView {
       case "lost":
         return lot.state === "sold" ? "Sold to another bidder" : "This lot was not sold";
       default:
-        return "";
+        return { upcoming: "This lot has not been called yet", open: "Open for bids" }[lot.state] ?? "";
     }
   }
 

@@ -43,13 +43,15 @@ export class Paddle {
     byId("confirm").onclick = () => this.#confirm();
     byId("cancel").onclick = () => this.#review.close();
     // A key that is held down on the large button must not confirm as well.
-    byId("confirm").onkeydown = (event) => event.repeat && event.preventDefault();
+    byId("confirm").addEventListener("keydown", (event) => {
+      if (event.repeat && event.key === "Enter") event.preventDefault();
+    });
     byId("maximum-form").onsubmit = (event) => {
       event.preventDefault();
       this.#proposeMaximum();
     };
     this.#maximum.oninput = () => this.#maximum.setCustomValidity("");
-    show("maximum-label", `Leave a maximum (${visit.currency.code}), and we bid for you`);
+    show("maximum-label", `Let us bid for you, up to (${visit.currency.code})`);
   }
 
   /** @param {Lot} lot */

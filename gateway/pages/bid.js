@@ -39,6 +39,7 @@ class Page {
     byId("rehearsal").hidden = !terms.rehearsal;
     byId("follow", HTMLAnchorElement).href = lotLink(terms.id);
     byId("browse").onclick = () => {
+      if (isBrowsing()) return this.#turnToLot();
       byId("all-lots").focus({ preventScroll: true });
       byId("lots").scrollIntoView({ block: "end" });
     };
@@ -90,7 +91,9 @@ class Page {
     const lot = this.#lotToShow();
     this.#shown = lot;
     byId("sale").hidden = !lot;
+    const browse = isBrowsing() && lot ? `Lot ${lot.lot}` : "All lots";
     this.catalogue.draw(lot);
+    show("browse", browse);
     show("waiting", lot ? "" : isCatalogueWhole ? "This sale has no lots yet." : "Joining the sale…");
     show("connection", connectionWords(saleroom.connection));
     mark(byId("connection"), "data-state", saleroom.connection.state);
@@ -113,6 +116,11 @@ class Page {
     clearTimeout(this.#newsTimer);
     this.#newsTimer = setTimeout(clear, NEWS_MS);
   }
+}
+
+/** Whether a phone has been scrolled down to the catalogue. */
+function isBrowsing() {
+  return scrollY > 0 && byId("lots").getBoundingClientRect().top < innerHeight / 3;
 }
 
 const { sale, token } = signIn();
