@@ -110,7 +110,7 @@ class Row {
   #lot;
   #visit;
   #link;
-  #clock = make("span");
+  #clock = make("span", { className: "clock" });
   #price = make("span");
   #status = make("span");
 

@@ -42,7 +42,8 @@ export class LotView {
     const status = this.#visit.status(lot);
     // An old "You are leading" must not be trusted while the line is down.
     const isStale = saleroom.connection.state !== "connected" && isBiddable(lot);
-    show("standing", status && isStale ? `When last connected you were ${status}` : this.#standing(lot, status));
+    const lastKnown = status ? `When last connected you were ${status}` : "";
+    show("standing", isStale ? lastKnown : this.#standing(lot, status));
     mark(byId("standing"), "data-status", isStale ? "" : (status ?? ""));
     this.#speak(`Lot ${lot.lot}. ${price.label}: ${price.figure}.${warning(countdown)}`);
   }

@@ -40,9 +40,9 @@ export class Paddle {
     this.#visit = visit;
     this.#register = register;
     byId("bid").onclick = () => this.#press?.();
-    byId("confirm").onclick = () => this.#confirm();
     byId("cancel").onclick = () => this.#review.close();
-    // A key that is held down on the large button must not confirm as well.
+    // Neither a double tap nor a held key on the large button may confirm as well.
+    byId("confirm").addEventListener("click", ({ detail: taps }) => taps > 1 || this.#confirm());
     byId("confirm").addEventListener("keydown", (event) => {
       if (event.repeat && event.key === "Enter") event.preventDefault();
     });

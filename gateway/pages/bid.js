@@ -43,6 +43,9 @@ class Page {
       byId("all-lots").focus({ preventScroll: true });
       byId("lots").scrollIntoView({ block: "end" });
     };
+    // The catalogue fills what the banners leave of a phone's screen.
+    const fit = () => byId("lots").style.setProperty("--top-height", `${byId("top").offsetHeight}px`);
+    new ResizeObserver(fit).observe(byId("top"));
     // The row of the lot in view changes no address, yet should lead to it.
     byId("rows").onclick = () => this.#turnToLot();
     addEventListener("hashchange", () => {
