@@ -10,10 +10,11 @@ const LEADS = { online: "Online bid leads", absentee: "Absentee bid leads", phon
 
 /**
  * @param {Lot} lot
- * @param {string | undefined} channel Of the leading bid, once it is known
+ * @param {import("./clerk-book.js").Book} book
  * @param {import("./money.js").Currency} currency
  */
-export function drawBoard(lot, channel, currency) {
+export function drawBoard(lot, book, currency) {
+  const channel = book.channelOf(lot.leader);
   const money = (/** @type {number | null | undefined} */ amount) => (amount ? currency.format(amount) : "");
   const estimate = currency.estimate(lot);
   show("lot-number", `Lot ${lot.lot}`);
@@ -26,14 +27,23 @@ export function drawBoard(lot, channel, currency) {
   show("leader", standing(lot, channel));
   show("price", money(lot.price) || "No bid");
   show("ask", isLive ? money(lot.ask) : "—");
-  show("reserve", money(lot.reserve) || "None");
-  show("reserve-label", lot.reserve ? `Reserve · ${lot.reserve_met ? "met" : "not met"}` : "Reserve");
-  byId("reserve").classList.toggle("short", !lot.reserve_met);
+  show("reserve", money(lot.reserve) || "—");
+  note("reserve", lot.reserve ? (lot.reserve_met ? "met" : "not met") : "", !lot.reserve_met);
+
+  const written = book.topAbsenteeBid();
+  const isBeaten = written?.paddle !== lot.leader;
+  show("top", money(written?.amount) || "—");
+  note("top", written ? `paddle ${written.paddle}${isBeaten ? ", beaten" : ""}` : "", false);
 
   // A plain bid is its own top, and tells the auctioneer nothing more.
-  const isHeld = channel === "absentee" || (lot.top ?? 0) > (lot.price ?? 0);
-  show("top", (isHeld && money(lot.top)) || "None");
-  show("top-label", isHeld && channel === "online" ? "Top online maximum" : "Top absentee bid");
+  const hasMore = channel === "online" && (lot.top ?? 0) > (lot.price ?? 0);
+  show("online-top", hasMore ? money(lot.top) : "—");
+}
+
+/** @param {string} figure @param {string} text @param {boolean} isWarning */
+function note(figure, text, isWarning) {
+  show(`${figure}-note`, text);
+  byId(`${figure}-note`).classList.toggle("short", isWarning);
 }
 
 /** @param {Lot} lot @param {number} now The server's time */

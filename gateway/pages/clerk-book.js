@@ -55,8 +55,14 @@ export class Book {
 
   /** How this leader's newest standing bid came. @param {number | null} leader */
   channelOf(leader) {
-    const stands = (/** @type {Attempt} */ bid) => bid.result === "accepted" && !bid.void && !bid.lapsed;
-    return this.attempts.findLast((bid) => stands(bid) && (bid.paddle ?? 0) === leader)?.channel;
+    return this.attempts.findLast((bid) => counts(bid) && (bid.paddle ?? 0) === leader)?.channel;
+  }
+
+  /** The earlier of two equal bids wins. @returns {Attempt | undefined} */
+  topAbsenteeBid() {
+    return this.attempts
+      .filter((bid) => bid.channel === "absentee" && counts(bid))
+      .sort((a, b) => b.amount - a.amount)[0];
   }
 
   async #keepReading() {
@@ -93,4 +99,9 @@ export class Book {
     this.#lastPage = { cursor, skipped };
     this.#onRead();
   }
+}
+
+/** @param {Attempt} bid */
+function counts(bid) {
+  return !bid.reason && !bid.void && !bid.lapsed;
 }

@@ -114,7 +114,7 @@ export class Desk {
     if (book && entry) {
       const lot = this.#newest(entry);
       this.seen = lot;
-      drawBoard(lot, book.channelOf(lot.leader), this.currency);
+      drawBoard(lot, book, this.currency);
       drawClock(lot, this.saleroom.now());
       drawBids(book.attempts, ["open", "upcoming"].includes(lot.state), this.currency, this.#timeOfDay);
       const around = this.#around(lot.lot).map((other) => this.#newest(other));

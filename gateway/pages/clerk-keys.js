@@ -20,13 +20,14 @@ export function listenForKeys(onEscape) {
     if (field && field !== paddle && field !== amount) return;
     if (!field && /^\d$/.test(key)) return paddle.focus();
 
-    const isBid = key === "enter" && field === amount;
-    if (!isBid && !/^[a-z]$/.test(key)) return;
+    const shortcut = key === "enter" && field === amount ? "b" : key;
+    const button = document.querySelector(`[aria-keyshortcuts="${CSS.escape(shortcut)}"]`);
+    // Any other letter is typed, so that "12k" is refused rather than bid as 12.
+    if (!button && !FIELD_OF_KEY[key]) return;
     event.preventDefault();
     // A key that is held down must not run up the price.
     if (event.repeat) return;
-    if (FIELD_OF_KEY[key]) return byId(FIELD_OF_KEY[key]).focus();
-    const button = document.querySelector(`[aria-keyshortcuts="${isBid ? "b" : key}"]`);
     if (button instanceof HTMLElement) button.click();
+    else byId(FIELD_OF_KEY[key]).focus();
   });
 }

@@ -8,34 +8,48 @@ import { inWords } from "./staff-words.js";
  * @typedef {import("./clerk-book.js").Attempt} Attempt
  */
 
-const BIDS_SHOWN = 100;
+const BIDS_SHOWN = 50;
 
-/** What each list last showed. Redrawing it unchanged would take the focus from its buttons. @type {Map<string, string>} */
-const drawn = new Map();
+// What is on show, by its contents. Drawing it again unchanged would take the focus from its buttons.
+/** @type {Map<string, HTMLElement>} */
+let bidRows = new Map();
+let drawnOrder = "";
 
 /** @param {Attempt[]} attempts @param {boolean} mayVoid @param {Currency} currency @param {Intl.DateTimeFormat} clock */
 export function drawBids(attempts, mayVoid, currency, clock) {
   const newest = attempts.slice(-BIDS_SHOWN).reverse();
-  if (isDrawn("bids", [newest, mayVoid])) return;
-  const rows = newest.map((bid) => {
-    const fault = bid.void ? "void" : bid.lapsed ? "lapsed" : bid.reason;
-    const amount = currency.format(bid.amount);
-    const source = [inWords(bid.channel), bid.paddle].filter(Boolean).join(" ");
-    const notes = [clock.format(bid.at), bid.max && "maximum", fault ?? (bid.result === "outbid" && "outbid")];
-    const row = make(
-      "li",
-      { className: fault ? "struck" : bid.channel },
-      make("span", { className: "source" }, source),
-      make("span", { className: "amount" }, amount),
-      make("small", { className: "quiet" }, notes.filter(Boolean).join(" · ").replaceAll("_", " ")),
-    );
-    if (mayVoid && !fault) {
-      const ariaLabel = `Void ${amount}, ${source}`;
-      row.append(make("button", { className: "plain", value: String(bid.attempt), ariaLabel }, "Void"));
-    }
-    return row;
+  const before = bidRows;
+  bidRows = new Map(
+    newest.map((bid) => {
+      const contents = JSON.stringify([bid, mayVoid]);
+      return [contents, before.get(contents) ?? bidRow(bid, mayVoid, currency, clock)];
+    }),
+  );
+  for (const [contents, row] of before) if (!bidRows.has(contents)) row.remove();
+  const list = byId("bids");
+  [...bidRows.values()].forEach((row, place) => {
+    if (list.children[place] !== row) list.insertBefore(row, list.children[place] ?? null);
   });
-  byId("bids").replaceChildren(...(rows.length ? rows : [make("li", { className: "quiet" }, "None yet")]));
+}
+
+/** @param {Attempt} bid @param {boolean} mayVoid @param {Currency} currency @param {Intl.DateTimeFormat} clock */
+function bidRow(bid, mayVoid, currency, clock) {
+  const fault = bid.void ? "void" : bid.lapsed ? "lapsed" : bid.reason;
+  const amount = currency.format(bid.amount);
+  const source = [inWords(bid.channel), bid.paddle].filter(Boolean).join(" ");
+  const notes = [clock.format(bid.at), bid.max && "maximum", fault ?? (bid.result === "outbid" && "outbid")];
+  const row = make(
+    "li",
+    { className: fault ? "struck" : bid.channel },
+    make("span", { className: "source" }, source),
+    make("span", { className: "amount" }, amount),
+    make("small", { className: "quiet" }, notes.filter(Boolean).join(" · ").replaceAll("_", " ")),
+  );
+  if (mayVoid && !fault) {
+    const ariaLabel = `Void ${amount}, ${source}`;
+    row.append(make("button", { className: "plain", value: String(bid.attempt), ariaLabel }, "Void"));
+  }
+  return row;
 }
 
 /** @param {import("./client.js").Lot[]} lots @param {string} shown @param {Currency} currency */
@@ -44,7 +58,9 @@ export function drawOrder(lots, shown, currency) {
     const result = state === "sold" ? `Sold ${currency.format(price ?? 0)}` : inWords(state);
     return { lot, title, note: state === "upcoming" ? currency.estimate(entry) : result };
   });
-  if (isDrawn("order", [lines, shown])) return;
+  const contents = JSON.stringify([lines, shown]);
+  if (contents === drawnOrder) return;
+  drawnOrder = contents;
   const rows = lines.map(({ lot, title, note }) => {
     const parts = [
       make("b", {}, lot),
@@ -56,17 +72,10 @@ export function drawOrder(lots, shown, currency) {
   byId("order").replaceChildren(...rows);
 }
 
-/** @param {string} list @param {(value: string) => void} listener Given the value of the row's button */
+/** @param {string} list @param {(button: HTMLButtonElement) => void} listener */
 export function onChoice(list, listener) {
   byId(list).addEventListener("click", ({ target }) => {
     const button = target instanceof Element && target.closest("button");
-    if (button) listener(button.value);
+    if (button) listener(button);
   });
-}
-
-/** @param {string} list @param {unknown} contents */
-function isDrawn(list, contents) {
-  const [before, now] = [drawn.get(list), JSON.stringify(contents)];
-  drawn.set(list, now);
-  return before === now;
 }

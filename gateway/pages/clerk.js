@@ -78,8 +78,9 @@ function openDesk(sale) {
   byId("return").onclick = () => turnTo();
   onEntered("announce-text", (text) => instruct(announce(text)));
   onEntered("go", (lot) => turnTo(lot.toUpperCase() || undefined));
-  onChoice("order", turnTo);
-  onChoice("bids", (attempt) => instruct(voidAttempt(Number(attempt))));
+  onChoice("order", ({ value }) => turnTo(value));
+  // The list moves as bids arrive, so the click may have met another bid than the one meant.
+  onChoice("bids", ({ value, ariaLabel }) => confirm(`${ariaLabel}?`) && instruct(voidAttempt(Number(value))));
   listenForKeys(() => (paddle.value || amount.value ? clearEntry() : turnTo()));
 }
 

@@ -39,7 +39,8 @@ export async function attempt(control, work, refuse = (text) => tell(text, true)
 /** @param {string} label @param {() => unknown} work @param {Partial<HTMLButtonElement>} [properties] */
 export function button(label, work, properties) {
   const made = make("button", { type: "button", className: "plain", ...properties }, label);
-  made.onclick = () => attempt(made, work);
+  // The first click may have moved another row under the second.
+  made.onclick = ({ detail }) => detail > 1 || attempt(made, work);
   return made;
 }
 

@@ -4,9 +4,8 @@ import { explain, show } from "./dom.js";
 import { capitalised } from "./staff-words.js";
 
 const EVERY_MS = 2000;
-/** A long list or a busy cluster is asked less often. */
-const REST_PER_MS_OF_READING = 10;
-const LONGEST_REST_MS = 20_000;
+/** A long list is read less often, as the same gateways are taking bids. */
+const REST_PER_ITEM_MS = 4;
 
 /** Why each reading that is failing does so. @type {Map<unknown, string>} */
 const failures = new Map();
@@ -23,12 +22,14 @@ export function follow(read, draw, drawFailure) {
   let newest = 0;
   const refresh = async () => {
     clearTimeout(timer);
-    const [round, began] = [++newest, performance.now()];
+    const round = ++newest;
+    let restMs = EVERY_MS;
     try {
       const reading = await read();
       if (round !== newest) return;
       draw(reading);
       failures.delete(read);
+      restMs += [reading].flat(2).length * REST_PER_ITEM_MS;
     } catch (error) {
       if (round !== newest) return;
       failures.set(read, capitalised(explain(error)));
@@ -36,9 +37,10 @@ export function follow(read, draw, drawFailure) {
     }
     const [failure] = failures.values();
     show("connection", failure ? `This page is out of date. ${failure}` : "");
-    const rest = failures.has(read) ? 0 : (performance.now() - began) * REST_PER_MS_OF_READING;
-    timer = setTimeout(refresh, Math.min(Math.max(EVERY_MS, rest), LONGEST_REST_MS));
+    timer = setTimeout(refreshIfSeen, restMs);
   };
+  const refreshIfSeen = () => document.hidden || refresh();
+  document.addEventListener("visibilitychange", refreshIfSeen);
   refresh();
   return refresh;
 }

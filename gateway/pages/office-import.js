@@ -109,6 +109,8 @@ export class SheetImport {
     const faults = listed.length ? listed : [explain(error).replace("nothing was imported: ", "")];
     const more = faults.length > FAULTS_SHOWN ? ` The first ${FAULTS_SHOWN} are below.` : "";
     this.#reset(`${counted(faults.length, "fault")}, so nothing was imported. Drop it in again when mended.${more}`);
+    const [, unused] = /were not used, and --map can name one: (.*)$/.exec(explain(error)) ?? [];
+    if (unused) this.#preview.append(make("p", { className: "quiet" }, `These columns were not used: ${unused}.`));
     this.#faults.append(...faults.slice(0, FAULTS_SHOWN).map((fault) => make("li", {}, withoutFlags(fault))));
   }
 

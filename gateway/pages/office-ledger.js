@@ -34,7 +34,7 @@ export class Ledger {
     this.#layout = layout;
     this.#search.placeholder = this.#search.ariaLabel = `Search ${layout.noun}s`;
     const headings = layout.headings.map((text) => make("th", aligned(text), text.replace(">", "")));
-    this.#table = make("table", {}, make("thead", {}, make("tr", {}, ...headings)), this.#body);
+    this.#table = make("table", { tabIndex: -1 }, make("thead", {}, make("tr", {}, ...headings)), this.#body);
     const footer = make("footer", {}, this.#count, this.#earlier, this.#later);
     place.append(make("div", { className: "ledger" }, this.#search, this.#table, footer));
     this.#search.hidden = this.#table.hidden = this.#earlier.hidden = this.#later.hidden = true;
@@ -75,7 +75,11 @@ export class Ledger {
       while (this.#rows.has(contents)) contents += " again";
       this.#rows.set(contents, before.get(contents) ?? this.#row(item));
     }
-    for (const [contents, row] of before) if (!this.#rows.has(contents)) row.remove();
+    for (const [contents, row] of before) {
+      if (this.#rows.has(contents)) continue;
+      if (row.contains(document.activeElement)) this.#table.focus({ preventScroll: true });
+      row.remove();
+    }
     [...this.#rows.values()].forEach((row, place) => {
       if (this.#body.children[place] !== row) this.#body.insertBefore(row, this.#body.children[place] ?? null);
     });
