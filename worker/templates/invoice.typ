@@ -48,7 +48,7 @@
   column-gutter: 10mm,
   align: (left + bottom, right + bottom),
   {
-    if data.has_logo { block(below: 5mm, image("logo", height: 18mm)) }
+    if data.has_logo { block(below: 5mm, image("logo", height: 18mm, fit: "contain")) }
     text(size: 22pt, fill: accent, said(house.name))
   },
   text(size: 9.5pt, fill: muted, {

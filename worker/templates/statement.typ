@@ -4,8 +4,14 @@
 #let (house, lots, totals) = data
 #let accent = rgb("#6b1d24")
 #let muted = luma(95)
-// A paragraph of its own, so that right-to-left text cannot reorder its neighbours.
-#let said(words) = block(spacing: 0.6em, words)
+#let starts-right-to-left = regex("^\P{L}*[\p{Arabic}\p{Hebrew}\p{Syriac}\p{Thaana}]")
+#let overlong-word = regex("[!-~\p{Latin}\p{Greek}\p{Cyrillic}]{24,}")
+
+// A paragraph of its own, so that right-to-left text cannot reorder its neighbours. A very long word may break.
+#let said(words, side: left) = block(spacing: 0.6em, {
+  let words = words.replace(overlong-word, word => word.text.clusters().join("\u{200b}"))
+  if words.contains(starts-right-to-left) { align(side, text(dir: rtl, words)) } else { words }
+})
 
 #set document(title: "Seller’s statement", author: house.name)
 #set text(font: "Libertinus Serif", size: 10pt, fill: luma(20), number-type: "lining", number-width: "tabular")
@@ -18,13 +24,14 @@
 
 #grid(
   columns: (3fr, 2fr),
+  column-gutter: 10mm,
   align: (left + bottom, right + bottom),
   {
-    if data.has_logo { block(below: 5mm, image("logo", height: 18mm)) }
+    if data.has_logo { block(below: 5mm, image("logo", height: 18mm, fit: "contain")) }
     text(size: 22pt, fill: accent, said(house.name))
   },
   text(size: 9.5pt, fill: muted, {
-    house.address.map(said).join()
+    house.address.map(said.with(side: right)).join()
     if house.tax_id != "" { said("Tax ID " + house.tax_id) }
   }),
 )
@@ -40,6 +47,8 @@
     .flatten(),
 ))
 
+// Very large sums get smaller type, which leaves room for the titles.
+#set text(size: if totals.hammer.len() > 13 { 8pt } else { 10pt })
 #set grid.cell(breakable: false)
 #grid(
   columns: (auto, 1fr, auto, auto, auto, auto, auto),

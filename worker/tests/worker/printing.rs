@@ -1,8 +1,10 @@
 use std::{fs, process::Command, sync::LazyLock};
 
 use gavel_proto::{
-    Timestamp,
+    Money, Timestamp,
     document::{DocumentKind, Draft, Line, Numbered},
+    lot::LotState,
+    statement::{Consignment, Statement},
 };
 use gavel_worker::press::{Document, Press, Printed};
 
@@ -25,13 +27,31 @@ fn print(draft: Draft) -> Printed {
     PRESS.print(&document(draft)).unwrap()
 }
 
-/// With single spaces between words.
-pub fn text_of(pdf: &[u8]) -> String {
+fn statement(title: &str) -> Statement {
+    let Draft { sale_title, rehearsal, currency, time_zone, house, .. } = draft();
+    let lots = vec![Consignment {
+        lot: "1".parse().unwrap(),
+        title: title.into(),
+        result: Some(LotState::Sold),
+        commission_percent: "10".parse().unwrap(),
+        hammer: Money(10_000),
+        commission: Money(1_000),
+    }];
+    Statement { seller: "V1".into(), sale_title, rehearsal, currency, time_zone, house, as_at: ISSUED_AT, lots }
+}
+
+fn poppler(program: &str, arguments: &[&str], pdf: &[u8]) -> Vec<u8> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, pdf).unwrap();
-    let output = Command::new("pdftotext").arg("-layout").arg(file.path()).arg("-").output().expect("poppler-utils");
+    let output = Command::new(program).args(arguments).stdin(file.reopen().unwrap()).output().expect("poppler-utils");
     assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+    output.stdout
+}
+
+/// With single spaces between words.
+pub fn text_of(pdf: &[u8]) -> String {
+    let text = String::from_utf8(poppler("pdftotext", &["-layout", "-", "-"], pdf)).unwrap();
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[track_caller]
@@ -140,4 +160,23 @@ fn a_house_may_bring_its_own_template_and_logo() {
     let with = |flags: &[&str]| Press::new(&house(flags).unwrap()).unwrap().print(&document(draft())).unwrap().pdf;
     assert_eq!(text_of(&with(&["--template", template.to_str().unwrap()])), "Pay £21,785.00");
     assert!(with(&["--logo", logo.to_str().unwrap()]) != print(draft()).pdf);
+}
+
+#[test]
+fn a_wide_logo_is_printed_whole() {
+    let logo = tempfile::NamedTempFile::new().unwrap();
+    let red_at_one_end = r#"<rect width="1" height="1" fill="red"/>"#;
+    fs::write(&logo, format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 12 1">{red_at_one_end}</svg>"#))
+        .unwrap();
+    let press = Press::new(&house(&["--logo", logo.path().to_str().unwrap()]).unwrap()).unwrap();
+    for printed in [press.print(&document(draft())), press.print_statement(&statement("A clock"))] {
+        let pixels = poppler("pdftoppm", &["-r", "30", "-"], &printed.unwrap().pdf);
+        assert!(pixels.windows(12).any(|run| run == [255, 0, 0].repeat(4)));
+    }
+}
+
+#[test]
+fn a_long_word_in_a_statement_keeps_clear_of_the_figures() {
+    let text = text_of(&PRESS.print_statement(&statement(&"w".repeat(90))).unwrap().pdf);
+    assert_shows(&text, &[" Sold £100.00 10% £10.00 £90.00 w"]);
 }
