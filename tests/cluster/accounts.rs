@@ -70,6 +70,9 @@ async fn the_manual_takes_a_sample_catalogue_to_paid_invoices_and_exports() {
     assert_eq!((pence(&export("invoices"), "tax_in_premium"), pence(&export("sellers"), "due")), (5_500, 93_500));
     assert_eq!(export("invoices")[0]["paid_at"], "2027-01-15 12:00:00");
     assert_eq!(["invoiced", "owes"].map(|column| pence(&export("bidders"), column)), [143_000, 0]);
+
+    printed(&cluster, "ln -s shared.csv link.csv; gavel sale export winter results --out link.csv").await;
+    assert_eq!(rows(&fs::read(cluster.site.path("shared.csv")).unwrap()), export("results"));
 }
 
 #[tokio::test]

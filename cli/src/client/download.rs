@@ -1,9 +1,8 @@
 //! Saving a document or an export.
 
-use std::path::PathBuf;
+use std::{fs, path::PathBuf};
 
 use anyhow::Context;
-use gavel_store::files::write_whole;
 use serde_json::json;
 
 use super::{Client, Flags};
@@ -19,8 +18,8 @@ impl Destination {
     pub async fn save(self, client: &Client, flags: &Flags, route: &[&str], name: &str) -> anyhow::Result<()> {
         let safe = name.replace(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '-'), "_");
         let file = self.out.unwrap_or_else(|| safe.trim_start_matches(['.', '-']).into());
-        write_whole(&file, &client.download(route).await?)
-            .with_context(|| format!("cannot write {}", file.display()))?;
+        // Not by a rename, which would replace a link or a device with a plain file.
+        fs::write(&file, client.download(route).await?).with_context(|| format!("cannot write {}", file.display()))?;
         let file = file.display().to_string();
         say!("{}", if flags.json { json!({ "file": file }).to_string() } else { format!("Wrote {file}") });
         Ok(())
