@@ -52,6 +52,9 @@ impl Upload {
             say!("  lot {lot}: {}", texts(fields).join(", "));
         }
         say!("Unchanged: {}", reply["unchanged"]);
+        if reply["reordered"] == true {
+            say!("The running order {}.", if self.dry_run { "would change" } else { "has changed" });
+        }
         Ok(())
     }
 

@@ -1,14 +1,16 @@
 //! Importing absentee bids from written forms.
 
 use axum::{Json, body::Body, http::HeaderMap};
+use foldhash::HashMap;
 use gavel_proto::{
     FileHash, LotKey, LotNumber, Money, Paddle, Refusal, SaleId,
     action::{Actor, LotAction, LotInstruction},
     bid::Reason,
     link::{Command, Reply},
-    lot::LotState,
+    lot::LotSummary,
 };
 use gavel_rules::sale::Sale;
+use gavel_store::summary::Found;
 use serde::Serialize;
 
 use super::{
@@ -72,23 +74,35 @@ pub async fn import(
         );
     }
     let numbers: Vec<LotNumber> = forms.iter().map(|form| form.lot.clone()).collect();
-    let states =
-        gateway.store.lot_summaries(&id, &numbers).await?.into_iter().map(|found| Some(found.summary()?.view.state));
+    let summaries = gateway.store.lot_summaries(&id, &numbers).await?.into_iter().map(Found::summary);
     let checked: Vec<_> = gateway
-        .followed(&id, |sale| forms.iter().zip(states).map(|(form, state)| check(form, state, sale, &caller)).collect())
+        .followed(&id, |sale| forms.iter().zip(summaries).map(|(form, lot)| check(form, lot, sale, &caller)).collect())
         .await?;
     source.require_sound(
         checked.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref().err()?.clone()))).collect(),
     )?;
 
     let mut bids: Vec<Bid> = checked.into_iter().flatten().collect();
-    for bid in bids.iter_mut().filter(|_| !dry_run) {
-        bid.result = Some(enter(&gateway, &id, &actor, bid).await?);
+    let (mut refusals, mut leaders) = (Vec::new(), HashMap::default());
+    for bid in bids.iter().filter(|_| !dry_run) {
+        refusals.push(match enter(&gateway, &id, &actor, bid).await {
+            Ok(leader) => {
+                leaders.insert(bid.lot.clone(), leader);
+                None
+            }
+            Err(error) if error.status.is_client_error() => Some(error.code),
+            Err(error) => return Err(error),
+        });
+    }
+    // Only now is it known who leads: a later row may have beaten an earlier one.
+    for (bid, refusal) in bids.iter_mut().zip(refusals) {
+        let leads = leaders.get(&bid.lot) == Some(&Some(bid.paddle));
+        bid.result = Some(refusal.unwrap_or_else(|| if leads { "leading" } else { "outbid" }.into()));
     }
     Ok(Json(Entered { dry_run, bids, source }))
 }
 
-fn check(form: &AbsenteeBid, state: Option<LotState>, sale: &Sale, caller: &Caller) -> Result<Bid, Refusal> {
+fn check(form: &AbsenteeBid, lot: Option<LotSummary>, sale: &Sale, caller: &Caller) -> Result<Bid, Refusal> {
     let invalid = |message: &str| Refusal::from(gavel_proto::Invalid(message.into()));
     let entry = lots::entry(sale, &form.lot, caller).map_err(|missing| invalid(&missing.message))?;
     form.amount.check_bid("amount")?;
@@ -101,31 +115,36 @@ fn check(form: &AbsenteeBid, state: Option<LotState>, sale: &Sale, caller: &Call
             found.ok_or_else(|| invalid("the sale has no such bidder; register them first"))
         }
     }?;
+    // A clerk may have asked for less than the start.
+    let least = lot.map_or(entry.start, |lot| lot.start.min(lot.view.ask));
     match () {
         () if !bidder.approved => Err(Reason::NotApproved.into()),
         () if bidder.bid_limit.is_some_and(|limit| form.amount > limit) => Err(Reason::OverLimit.into()),
-        () if state.is_some_and(LotState::is_closed) => Err(Reason::Closed.into()),
+        () if lot.is_some_and(|lot| lot.view.state.is_closed()) => Err(Reason::Closed.into()),
         () if sale.rostrum(&entry.lot).paused => Err(Reason::Paused.into()),
+        () if form.amount < least => Err(invalid(&format!(
+            "amount: lot {} starts at {}; raise the bid, or delete the row",
+            form.lot,
+            sale.terms().currency.written(least)
+        ))),
         () => Ok(Bid { lot: form.lot.clone(), paddle: bidder.paddle, amount: form.amount, result: None }),
     }
 }
 
-/// The id is made from the bid, so that importing the file again enters nothing twice.
+/// Gives the lot's leader afterwards. The id is made from the bid, so that importing the file again enters nothing twice.
 async fn enter(
     gateway: &Gateway,
     sale: &SaleId,
     actor: &Actor,
     &Bid { ref lot, paddle, amount, .. }: &Bid,
-) -> Result<String, ApiError> {
+) -> Result<Option<Paddle>, ApiError> {
     let id = format!("form-{}", &FileHash::of(format!("{paddle} {}", amount.0).as_bytes()).as_str()[..32]).parse()?;
     let action = LotAction::AbsenteeBid { paddle, amount };
     let instruction = LotInstruction { actor: actor.clone(), id, if_seq: None, action, entrant: None };
     let partition =
         gateway.store.partitions().of_lot(sale, gateway.followed(sale, |sale| sale.terms().format).await?, lot);
-    match gateway.ask(partition, Command::Lot(LotKey::new(sale, lot), instruction.into())).await {
-        Ok(Reply::Lot(summary)) if summary.view.leader == Some(paddle) => Ok("leading".into()),
-        Ok(_) => Ok("outbid".into()),
-        Err(error) if error.status.is_client_error() => Ok(error.code),
-        Err(error) => Err(error),
+    match gateway.ask(partition, Command::Lot(LotKey::new(sale, lot), instruction.into())).await? {
+        Reply::Lot(summary) => Ok(summary.view.leader),
+        _ => Ok(None),
     }
 }

@@ -46,6 +46,8 @@ pub struct Change {
     added: Vec<LotNumber>,
     amended: Vec<LotNumber>,
     unchanged: usize,
+    /// Whether the running order changes, other than by new lots going last.
+    reordered: bool,
     /// The fields that differ, for each amended lot.
     changes: BTreeMap<LotNumber, Vec<&'static str>>,
     /// In a dry run, the new and amended lots as they would be.
@@ -106,7 +108,8 @@ pub async fn change(
             Err(faults) => return Err(source.require_sound(faults).expect_err("there are faults")),
         };
         fit?;
-        let change = Change { added, amended, unchanged, changes, lots: dry_run.then(|| entries.clone()) };
+        let (reordered, lots) = (order.is_some(), dry_run.then(|| entries.clone()));
+        let change = Change { added, amended, unchanged, reordered, changes, lots };
         if dry_run || (entries.is_empty() && order.is_none()) {
             return Ok(change);
         }

@@ -22,7 +22,7 @@ use crate::{auth::Caller, limits, photograph};
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct Placing {
-    /// Counted from 1. It replaces the picture there; past the last, it is added.
+    /// Counted from 1. It replaces the picture there; past the last, it is added. One that the lot has already moves there.
     #[param(value_type = Option<usize>, minimum = 1)]
     place: Option<std::num::NonZeroUsize>,
 }
@@ -80,11 +80,14 @@ pub async fn add(
     let (lot, added) = (key.lot, url.clone());
     let patch = move |catalogue: &gavel_rules::sale::Catalogue| {
         let mut images = catalogue.get(&lot).map(|entry| entry.images.clone()).unwrap_or_default();
-        if !images.contains(&added) {
-            match place.and_then(|place| images.get_mut(place.get() - 1)) {
-                Some(replaced) => replaced.clone_from(&added),
-                None => images.push(added.clone()),
+        match (images.iter().position(|image| *image == added), place.map(|place| place.get() - 1)) {
+            (Some(_), None) => {}
+            (Some(from), Some(to)) => {
+                let moved = images.remove(from);
+                images.insert(to.min(images.len()), moved);
             }
+            (None, Some(to)) if to < images.len() => images[to].clone_from(&added),
+            (None, _) => images.push(added.clone()),
         }
         vec![EntryPatch { images: Some(images), ..EntryPatch::of(lot.clone()) }]
     };

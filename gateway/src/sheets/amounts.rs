@@ -65,7 +65,14 @@ impl<'a> Notation<'a> {
 
     /// What a heading says in brackets may be the currency and nothing else: "(pence)" would change every amount.
     pub fn check_unit(&self, heading: &str, unit: &str) -> Result<(), String> {
-        if self.is_own(unit) { Ok(()) } else { Err(self.foreign(heading)) }
+        match () {
+            () if self.is_own(unit) => Ok(()),
+            () if Currency::is_any_sign(unit) => Err(self.foreign(heading)),
+            () => Err(format!(
+                "{heading:?} may change what its amounts mean; give them in {}, and take {unit:?} out of the heading",
+                self.currency.code()
+            )),
+        }
     }
 
     fn is_own(&self, sign: &str) -> bool {

@@ -1,6 +1,6 @@
 //! The names under which houses and other platforms keep each field.
 
-use super::Row;
+use super::{Cell, Row};
 
 /// A field, and its other names in lower case with only letters and digits. The first field of a list is required.
 pub type Field = (&'static str, &'static [&'static str]);
@@ -61,26 +61,28 @@ impl Columns {
         Ok(Self { fields, mapped })
     }
 
-    /// The field of each cell, if this row is the header.
-    pub fn read(&self, row: &Row) -> Vec<Option<&'static str>> {
-        row.cells.iter().map(|cell| self.field_of(cell.text())).collect()
+    /// Each field that this row would give as the header, with its column.
+    pub fn read(&self, row: &Row) -> Vec<(&'static str, usize)> {
+        let of_column = |(column, cell): (usize, &Cell)| self.fields_of(cell.text()).map(move |field| (field, column));
+        row.cells.iter().enumerate().flat_map(of_column).collect()
     }
 
     /// A column that the user named and the header lacks.
-    pub fn missing(&self, header: &[Option<&str>]) -> Option<&str> {
-        let is_missing = |(field, column): &&(&str, String)| !column.is_empty() && !header.contains(&Some(field));
+    pub fn missing(&self, header: &[(&str, usize)]) -> Option<&str> {
+        let is_missing =
+            |(field, column): &&(&str, String)| !column.is_empty() && header.iter().all(|(found, _)| found != field);
         self.mapped.iter().find(is_missing).map(|(_, column)| column.as_str())
     }
 
-    /// A field that is mapped takes no other column, so mapping it to nothing ignores it.
-    fn field_of(&self, heading: &str) -> Option<&'static str> {
-        let name = plain(heading);
-        if let Some((field, _)) = self.mapped.iter().find(|(_, column)| !name.is_empty() && plain(column) == name) {
-            return Some(field);
-        }
-        let name = plain(split_unit(heading).0);
-        let mut unmapped = self.fields.iter().filter(|field| self.mapped.iter().all(|(mapped, _)| *mapped != field.0));
-        unmapped.find(|(field, others)| plain(field) == name || others.contains(&name.as_str())).map(|field| field.0)
+    /// A mapped column still gives the field of its own name: the low estimate may be the start as well. A mapped field
+    /// takes no other column, so mapping it to nothing ignores it.
+    fn fields_of(&self, heading: &str) -> impl Iterator<Item = &'static str> + use<'_> {
+        let (whole, name) = (plain(heading), plain(split_unit(heading).0));
+        let is_given = move |(field, others): &&Field| match self.mapped.iter().find(|(mapped, _)| mapped == field) {
+            Some((_, column)) => !whole.is_empty() && plain(column) == whole,
+            None => plain(field) == name || others.contains(&name.as_str()),
+        };
+        self.fields.iter().filter(is_given).map(|field| field.0)
     }
 }
 

@@ -120,8 +120,8 @@ fn read<T>(
     mut item: impl FnMut(&mut Record) -> Option<T>,
 ) -> Result<Reading<T>, String> {
     let sheet = Sheet::read(bytes, fields, hints)?;
-    let is_amount = |column: &usize| sheet.fields[*column].is_some_and(|field| AMOUNTS.contains(&field));
-    let amount_columns: Vec<usize> = (0..sheet.fields.len()).filter(is_amount).collect();
+    let amount_columns: Vec<usize> =
+        sheet.fields.iter().filter(|(field, _)| AMOUNTS.contains(field)).map(|&(_, column)| column).collect();
     let amounts = sheet.rows.iter().flat_map(|row| amount_columns.iter().filter_map(|&column| row.cells.get(column)));
     let notation = Notation::of(amounts, &terms.currency, sheet.separator);
     for heading in amount_columns.iter().map(|&column| sheet.header.cells[column].text()) {
@@ -134,7 +134,7 @@ fn read<T>(
     let narrowest = sheet.rows.iter().map(|row| row.cells.len()).min().unwrap_or(0);
     for row in &sheet.rows {
         let mut record = Record { sheet: &sheet, row, notation: &notation, faults: Vec::new() };
-        let spare = row.cells.get(sheet.fields.len()..).unwrap_or_default();
+        let spare = row.cells.get(sheet.header.cells.len()..).unwrap_or_default();
         let has_shifted =
             !spare.is_empty() && (row.cells.len() > narrowest || spare.iter().any(|cell| *cell != Cell::Empty));
         match sheet.separator.filter(|_| has_shifted) {
@@ -151,7 +151,7 @@ fn read<T>(
 impl<'a> Record<'a> {
     /// `None` if the file has no such column.
     fn cell(&self, field: &str) -> Option<&'a Cell> {
-        let column = self.sheet.fields.iter().position(|it| *it == Some(field))?;
+        let &(_, column) = self.sheet.fields.iter().find(|(it, _)| *it == field)?;
         Some(self.row.cells.get(column).unwrap_or(&Cell::Empty))
     }
 

@@ -12,8 +12,8 @@ const HEADER_WITHIN: usize = 50;
 
 pub struct Sheet {
     pub header: Row,
-    /// By column.
-    pub fields: Vec<Option<&'static str>>,
+    /// Each with its column.
+    pub fields: Vec<(&'static str, usize)>,
     pub rows: Vec<Row>,
     /// The separator, if the file is text.
     pub separator: Option<char>,
@@ -36,8 +36,8 @@ impl Sheet {
         if let Some(column) = columns.missing(&fields) {
             return Err(format!("map: row {}, the header, has no column {column:?}", header.number));
         }
-        for (column, field) in fields.iter().enumerate().filter_map(|(column, field)| Some((column, (*field)?))) {
-            if let Some(first) = fields[..column].iter().position(|other| *other == Some(field)) {
+        for (index, &(field, column)) in fields.iter().enumerate() {
+            if let Some(&(_, first)) = fields[..index].iter().find(|(other, _)| *other == field) {
                 let (first, second) = (header.cells[first].text(), header.cells[column].text());
                 return Err(format!(
                     "row {}: the columns {first:?} and {second:?} both give {field}; rename one, or choose with --map {field}=COLUMN",
@@ -48,13 +48,13 @@ impl Sheet {
         let is_used =
             |column: usize| rows.iter().any(|row| row.cells.get(column).is_some_and(|cell| *cell != Cell::Empty));
         let ignored =
-            (0..rows.iter().map(|row| row.cells.len()).fold(fields.len(), usize::max)).filter_map(
-                |column| match header.cells.get(column).map_or("", Cell::text) {
-                    _ if fields.get(column).is_some_and(Option::is_some) => None,
+            (0..rows.iter().map(|row| row.cells.len()).fold(header.cells.len(), usize::max)).filter_map(|column| {
+                match header.cells.get(column).map_or("", Cell::text) {
+                    _ if fields.iter().any(|&(_, used)| used == column) => None,
                     "" => is_used(column).then(|| format!("column {}, which has no name", column + 1)),
                     name => Some(name.into()),
-                },
-            );
+                }
+            });
         let (ignored_columns, separator) = (ignored.collect(), name.chars().next().filter(|_| !is_workbook(bytes)));
         Ok(Self { header, fields, rows, separator, ignored_columns, ignored_sheets })
     }
@@ -67,8 +67,8 @@ pub fn too_large() -> String {
 /// The first of the rows that name the most fields, the required one among them; and how many it names.
 fn header(rows: &[Row], columns: &Columns) -> Option<(usize, usize)> {
     let named = rows.iter().take(HEADER_WITHIN).map(|row| columns.read(row)).enumerate();
-    let headers = named.filter(|(_, fields)| fields.contains(&Some(columns.fields[0].0)));
-    headers.map(|(place, fields)| (place, fields.iter().flatten().count())).rev().max_by_key(|&(_, count)| count)
+    let headers = named.filter(|(_, fields)| fields.iter().any(|(field, _)| *field == columns.fields[0].0));
+    headers.map(|(place, fields)| (place, fields.len())).rev().max_by_key(|&(_, count)| count)
 }
 
 fn text(text: &str, columns: &Columns) -> Option<Grid> {

@@ -6,14 +6,16 @@ use jiff::{
     tz::{AmbiguousOffset, TimeZone},
 };
 
-const DATES: [&str; 9] =
-    ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"];
+const DATES: [&str; 10] = [
+    "%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d %Y",
+    "%B %d %Y",
+];
 const TIMES: [&str; 4] = ["%H:%M", "%H:%M:%S%.f", "%I:%M %p", "%I:%M:%S %p"];
 /// A two-digit year reads as one of the first century.
 const EARLIEST_YEAR: i16 = 1970;
 
 pub fn read(text: &str, time_zone: &str) -> Result<Timestamp, String> {
-    let moment = match text.parse::<jiff::Timestamp>() {
+    let moment = match text.replace(" +", "+").replace(" -", "-").parse::<jiff::Timestamp>() {
         Ok(moment) => moment,
         Err(_) => in_zone(text, wall_clock(text)?, time_zone)?,
     };

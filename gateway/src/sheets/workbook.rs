@@ -2,7 +2,11 @@
 
 use std::io::{self, Cursor, Read};
 
-use calamine::{DataRef, Reader, Xlsx, XlsxError};
+use calamine::{DataRef, Dimensions, ExcelDateTime, Reader, Xlsx, XlsxError};
+use jiff::{
+    SignedDuration,
+    civil::{DateTime, Time},
+};
 
 use super::{Cell, Grid, Row, sheet::too_large};
 use crate::limits;
@@ -17,7 +21,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Grid>, String> {
         ));
     }
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
-    let (mut grids, mut cells, mut text_bytes) = (Vec::new(), 0, 0);
+    let (mut grids, mut tally) = (Vec::new(), Tally::default());
     for name in workbook.sheet_names() {
         // Cell by cell: a whole range would be allocated out to its farthest corner.
         let mut reader = match workbook.worksheet_cells_reader(&name) {
@@ -27,26 +31,54 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Grid>, String> {
         let mut rows: Vec<Row> = Vec::new();
         while let Some(found) = reader.next_cell().map_err(unreadable)? {
             let ((row, column), cell) = (found.get_position(), cell(found.get_value()));
-            let (number, column) = (row as usize + 1, column as usize);
+            let number = row as usize + 1;
             if cell == Cell::Empty {
                 continue;
             }
             if rows.last().is_none_or(|last| last.number != number) {
                 rows.push(Row { number, cells: Vec::new() });
             }
-            let has_too_many_rows = rows.len() > limits::SHEET_ROWS;
-            let Some(Row { cells: row, .. }) = rows.last_mut() else { continue };
-            cells += (column + 1).saturating_sub(row.len());
-            text_bytes += cell.text().len() as u64;
-            if has_too_many_rows || cells > limits::SHEET_CELLS || text_bytes > limits::UNPACKED_BYTES {
+            if rows.len() > limits::SHEET_ROWS {
                 return Err(too_large());
             }
-            row.resize(row.len().max(column + 1), Cell::Empty);
-            row[column] = cell;
+            tally.put(rows.last_mut().expect("its row is there"), column as usize, cell)?;
+        }
+        drop(reader);
+        for merged in workbook.worksheet_merge_cells(&name).transpose().map_err(unreadable)?.unwrap_or_default() {
+            fill_down(&mut rows, merged, &mut tally)?;
         }
         grids.push(Grid { name, rows, flaw: None });
     }
     Ok(grids)
+}
+
+/// What has been read of a workbook so far.
+#[derive(Default)]
+struct Tally {
+    cells: usize,
+    text_bytes: u64,
+}
+
+impl Tally {
+    fn put(&mut self, Row { cells: row, .. }: &mut Row, column: usize, cell: Cell) -> Result<(), String> {
+        self.cells += (column + 1).saturating_sub(row.len()).max(1);
+        self.text_bytes += cell.text().len() as u64;
+        if self.cells > limits::SHEET_CELLS || self.text_bytes > limits::UNPACKED_BYTES {
+            return Err(too_large());
+        }
+        row.resize(row.len().max(column + 1), Cell::Empty);
+        row[column] = cell;
+        Ok(())
+    }
+}
+
+/// A cell merged over several rows, such as one seller's for all their lots, is stored in the first of them only.
+fn fill_down(rows: &mut [Row], Dimensions { start, end }: Dimensions, tally: &mut Tally) -> Result<(), String> {
+    let (first, last, column) = (start.0 as usize + 1, end.0 as usize + 1, start.1 as usize);
+    let Ok(place) = rows.binary_search_by_key(&first, |row| row.number) else { return Ok(()) };
+    let (above, below) = rows.split_at_mut(place + 1);
+    let Some(cell) = above[place].cells.get(column) else { return Ok(()) };
+    below.iter_mut().take_while(|row| row.number <= last).try_for_each(|row| tally.put(row, column, cell.clone()))
 }
 
 /// The sizes that a zip file declares can be false, so the bytes are counted too.
@@ -73,11 +105,16 @@ fn cell(value: &DataRef) -> Cell {
         DataRef::SharedString(text) => Cell::of_text(text),
         DataRef::Bool(truth) => Cell::Text(truth.to_string()),
         DataRef::Error(error) => Cell::Error(error.to_string()),
-        DataRef::DateTime(time) => match time.to_ymd_hms_milli() {
-            (year, month, day, 0, 0, 0, 0) => Cell::Text(format!("{year:04}-{month:02}-{day:02}")),
-            (year, month, day, hour, minute, second, ms) => {
-                Cell::Text(format!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}.{ms:03}"))
-            }
-        },
+        DataRef::DateTime(time) => {
+            written_time(time).map_or_else(|_| Cell::Error("a date that does not exist".into()), Cell::Text)
+        }
     }
+}
+
+/// To the nearest second. A workbook keeps a fraction of a day, so 19:01 can come back as 19:00:59 and 1,000 ms.
+fn written_time(time: &ExcelDateTime) -> Result<String, jiff::Error> {
+    let (year, month, day, hour, minute, second, ms) = time.to_ymd_hms_milli();
+    let time = DateTime::new(year as i16, month as i8, day as i8, hour as i8, minute as i8, second as i8, 0)?
+        .checked_add(SignedDuration::from_secs((ms >= 500).into()))?;
+    Ok(time.strftime(if time.time() == Time::midnight() { "%F" } else { "%F %T" }).to_string())
 }

@@ -81,8 +81,9 @@ impl Catalogue {
             return Err(faults);
         }
         if !placings.is_empty() {
-            let appended = self.order.iter().chain(&plan.added).collect();
-            plan.order = Some(placed(appended, placings.iter().map(|(_, lot, after)| (lot, after))));
+            let appended = || self.order.iter().chain(&plan.added);
+            let order = placed(appended().collect(), placings.iter().map(|(_, lot, after)| (lot, after)));
+            plan.order = order.iter().ne(appended()).then_some(order);
         }
         Ok(plan)
     }
