@@ -4,6 +4,7 @@ mod access;
 mod accounts;
 mod audit;
 mod bad_input;
+mod browser;
 mod chaos;
 mod clerking_commands;
 mod data;

@@ -1,0 +1,140 @@
+// Runs before each page's own scripts, so that a test can read the page and delay its real traffic.
+(() => {
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
+  const words = (text) => text.replace(/\s+/g, " ").trim();
+  const nextFrame = () => new Promise(requestAnimationFrame);
+  const everyChange = { subtree: true, childList: true, characterData: true, attributes: true };
+
+  const sent = [];
+  const held = [];
+  let heldTypes = [];
+  const spoken = [];
+  let mostRows = 0;
+  let actionGate;
+  let actionsSent = 0;
+
+  globalThis.WebSocket = class extends WebSocket {
+    constructor(url) {
+      super(url);
+      this.addEventListener("message", (event) => {
+        if (!event.isTrusted || !heldTypes.includes(JSON.parse(event.data).type)) return;
+        event.stopImmediatePropagation();
+        held.push({ socket: this, data: event.data });
+      });
+    }
+
+    send(data) {
+      sent.push(JSON.parse(data));
+      super.send(data);
+    }
+  };
+
+  const trueFetch = fetch;
+  globalThis.fetch = async (address, options) => {
+    if (String(address).endsWith("/actions")) {
+      actionsSent++;
+      await actionGate?.promise;
+    }
+    return trueFetch(address, options);
+  };
+
+  function stopHolding() {
+    heldTypes = [];
+    return held.splice(0);
+  }
+
+  function deliver(messages) {
+    for (const { socket, data } of messages) socket.dispatchEvent(new MessageEvent("message", { data }));
+  }
+
+  new MutationObserver((changes) => {
+    mostRows = Math.max(mostRows, all("#catalogue [data-lot]").length);
+    const regionOf = ({ target }) =>
+      (target instanceof Element ? target : target.parentElement)?.closest("[aria-live], [role=status], [role=alert]");
+    for (const region of new Set(changes.map(regionOf))) {
+      if (!region || region.ariaLive === "off" || !isShown(region) || region.closest("[aria-hidden=true]")) continue;
+      spoken.push(words(region.textContent));
+    }
+  }).observe(document, { ...everyChange, attributes: false });
+
+  globalThis.probe = {
+    text: (selector) =>
+      words(
+        all(selector)
+          .filter(isShown)
+          .map((element) => element.value || element.innerText)
+          .join(" "),
+      ),
+    count: (selector) => all(selector).length,
+    usable: (selector, label = "") =>
+      all(selector)
+        .filter((element) => isShown(element) && !element.matches(":disabled, [aria-disabled=true]"))
+        .find((element) => element.textContent.includes(label)),
+    pictureWidth: (selector) => all(selector)[0]?.naturalWidth,
+    mostRows: () => mostRows,
+    wallClock: () => Date.now(),
+    scroll(selector, share) {
+      const [scroller] = all(selector);
+      scroller.scrollTop = share * (scroller.scrollHeight - scroller.clientHeight);
+    },
+    isInScrolledView(selector, scroller) {
+      const [box, view] = [selector, scroller].map((it) => all(it)[0]?.getBoundingClientRect());
+      return Boolean(box) && box.bottom > view.top && box.top < view.bottom;
+    },
+    hasFocus: (selector) => document.activeElement.matches(selector),
+    /** Each text that a live region has offered to a screen reader. */
+    spoken: () => spoken,
+    bidsSent: () => sent.filter((message) => message.type === "bid"),
+
+    /** Tries four things that the policy forbids, and gives the directives that refused them. */
+    async breachPolicy(otherOrigin) {
+      const refused = new Set();
+      addEventListener("securitypolicyviolation", (event) => refused.add(event.effectiveDirective));
+      const picture = Object.assign(new Image(), { src: otherOrigin });
+      picture.setAttribute("style", "color: red");
+      document.body.append(picture, Object.assign(document.createElement("script"), { text: "probe = null" }));
+      await Promise.allSettled([fetch(otherOrigin), picture.decode()]);
+      for (let frame = 0; frame < 600 && refused.size < 4; frame++) await nextFrame();
+      return [...refused].sort();
+    },
+
+    /** Keeps the server's messages of these types from the page, as a slow line would. */
+    hold(...types) {
+      heldTypes = types;
+    },
+    heldPrices: () => held.map(({ data }) => JSON.parse(data).price),
+    /** Keeps the page's actions from the server, until `releaseActions`. */
+    holdActions() {
+      actionGate = Promise.withResolvers();
+    },
+    releaseActions: () => actionGate.resolve(),
+    actionsSent: () => actionsSent,
+    release: () => deliver(stopHolding()),
+    lose: () => stopHolding().length,
+
+    /** Releases what is held at so many a second, and counts the frames and the page's writes meanwhile. */
+    async flood(perSecond) {
+      const messages = stopHolding();
+      const seen = { messages: messages.length, frames: 0, writes: 0, priceWrites: 0 };
+      const price = document.getElementById("price");
+      const observer = new MutationObserver((changes) => {
+        seen.writes += changes.length;
+        seen.priceWrites += changes.filter(({ target }) => price.contains(target)).length;
+      });
+      observer.observe(document, everyChange);
+      const started = performance.now();
+      const feeder = setInterval(() => {
+        const due = Math.floor(((performance.now() - started) * perSecond) / 1000);
+        deliver(messages.splice(0, due - (seen.messages - messages.length)));
+      });
+      for (let quietFrames = 0; quietFrames < 2; seen.frames++) {
+        await nextFrame();
+        if (!messages.length) quietFrames++;
+      }
+      clearInterval(feeder);
+      observer.disconnect();
+      return seen;
+    },
+  };
+})();
