@@ -9,6 +9,7 @@ macro_rules! say {
 }
 
 mod audit;
+mod bench;
 mod client;
 mod data;
 mod demo;
@@ -54,7 +55,7 @@ enum Command {
     /// Make invoices and send mail
     Worker(gavel_worker::Flags),
     /// Show a cluster's processes, and fail unless it can take bids
-    Status(client::Flags),
+    Status(client::status::Flags),
     /// Set up a sale and run it from the rostrum
     #[command(after_help = "The token comes from GAVEL_CLERK_TOKEN, or else GAVEL_ADMIN_TOKEN; each has a _FILE form.")]
     Sale(client::sale::Command),
@@ -64,6 +65,8 @@ enum Command {
     Invoice(client::invoice::Command),
     /// Tell a lot's story, or export and verify a sale's trail
     Audit(audit::Flags),
+    /// Rehearse an evening against a cluster, and report how long bidders waited
+    Bench(bench::Flags),
     /// Write every sale and file to one file, even during a sale
     Backup(data::backup::Flags),
     /// Fill an empty Redis or data folder from a backup
@@ -101,6 +104,7 @@ fn run() -> anyhow::Result<()> {
         Command::Bidder(command) => run_loop(client::bidder::run(command)),
         Command::Invoice(command) => run_loop(client::invoice::run(command)),
         Command::Audit(flags) => run_loop(audit::run(flags)),
+        Command::Bench(flags) => run_loop(bench::run(flags)),
         Command::Backup(flags) => run_loop(data::backup::run(flags)),
         Command::Restore(flags) => run_loop(data::restore::run(flags)),
         Command::Archive(flags) => run_loop(data::archive::run(flags)),

@@ -37,11 +37,12 @@ pub async fn serve(flags: Flags, listener: std::net::TcpListener) -> anyhow::Res
     let mut stop = pin!(process::stop_signal()?);
     let (keys, secret) = (Arc::new(Keys::from_environment()?), Secret::require(secrets::CLUSTER_SECRET)?);
     let files = Files::open(&flags.files).with_context(|| format!("--files: cannot use {}", flags.files.display()))?;
-    let (mut registry, readiness) = (Metrics::default(), Readiness::default());
+    let (redis_url, mut registry) = (flags.node.redis_url()?, Metrics::default());
+    let readiness = Readiness::new(&mut registry);
     let metrics = GatewayMetrics::new(&mut registry);
     let info = flags.node.operate(Role::Gateway, registry, &readiness).await?;
     let store = tokio::select! {
-        store = Store::open(&flags.node.redis) => store?,
+        store = Store::open(&redis_url) => store?,
         () = &mut stop => return Ok(()),
     };
 

@@ -1,11 +1,8 @@
 //! What every member of the cluster has: a Redis, an address, and an operations port.
 
 use std::{
-    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
+    net::{IpAddr, Ipv4Addr, Ipv6Addr},
+    sync::Arc,
 };
 
 use anyhow::Context;
@@ -17,7 +14,10 @@ use axum::{
 use gavel_proto::roster::{NodeInfo, Role};
 use tokio::net::TcpListener;
 
-use crate::{http, metrics::Metrics};
+use crate::{
+    http,
+    metrics::{Gauge, Metrics},
+};
 
 const OPERATIONS_CONNECTIONS: usize = 64;
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -35,19 +35,23 @@ pub struct NodeFlags {
     pub ops_port: u16,
 }
 
-/// What `/readyz` says.
-#[derive(Debug, Clone, Default)]
-pub struct Readiness(Arc<AtomicBool>);
+/// What `/readyz` and `gavel_ready` say.
+#[derive(Debug, Clone)]
+pub struct Readiness(Gauge);
 
 impl Readiness {
+    pub fn new(metrics: &mut Metrics) -> Self {
+        Self(metrics.gauge("ready", "1 while /readyz gives 200"))
+    }
+
     pub fn set(&self, is_ready: bool) {
-        self.0.store(is_ready, Ordering::Relaxed);
+        self.0.set(is_ready.into());
     }
 
     /// `/healthz` and `/readyz`.
     pub fn routes<S: Clone + Send + Sync + 'static>(&self) -> Router<S> {
-        let is_ready = self.0.clone();
-        let readyz = async move || match is_ready.load(Ordering::Relaxed) {
+        let ready = self.0.clone();
+        let readyz = async move || match ready.get() == 1 {
             true => (StatusCode::OK, [(CONTENT_TYPE, "application/json")], r#"{"ready":true}"#),
             false => (
                 StatusCode::SERVICE_UNAVAILABLE,
@@ -60,6 +64,10 @@ impl Readiness {
 }
 
 impl NodeFlags {
+    pub fn redis_url(&self) -> anyhow::Result<String> {
+        crate::secrets::with_redis_password(&self.redis)
+    }
+
     /// Listens for other processes, and gives the address that they should use.
     pub async fn listen(&self, port: u16) -> anyhow::Result<(TcpListener, String)> {
         let host = self.advertise.trim_matches(['[', ']']);
@@ -67,14 +75,16 @@ impl NodeFlags {
         let ip =
             resolved.with_context(|| format!("--advertise: cannot resolve {host}; give a host without a port"))?.ip();
         let interface = match ip {
-            ip if ip.is_loopback() => ip,
+            // Debian resolves a machine's own name to loopback, while others resolve it to the machine.
+            ip if ip.is_loopback() && (host == "localhost" || host.parse::<IpAddr>().is_ok()) => ip,
             IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
             IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
         };
         let listener =
             http::listen((interface, port).into()).with_context(|| format!("cannot listen on port {port}"))?;
-        let address = SocketAddr::new(ip, listener.local_addr()?.port());
-        Ok((listener, address.to_string()))
+        // A name is passed on as it is: a container's address changes when it rejoins a network.
+        let port = listener.local_addr()?.port();
+        Ok((listener, if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }))
     }
 
     /// Starts the operations port, and describes this process for the roster.

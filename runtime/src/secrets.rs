@@ -10,6 +10,7 @@ pub const SITE_TOKEN: &str = "GAVEL_SITE_TOKEN";
 pub const TOKEN_SECRET: &str = "GAVEL_TOKEN_SECRET";
 pub const CLUSTER_SECRET: &str = "GAVEL_CLUSTER_SECRET";
 pub const ALL: [&str; 4] = [ADMIN_TOKEN, SITE_TOKEN, TOKEN_SECRET, CLUSTER_SECRET];
+const REDIS_PASSWORD: &str = "GAVEL_REDIS_PASSWORD";
 
 const SHORTEST: usize = 16;
 
@@ -54,6 +55,19 @@ impl Secret {
     pub fn derive(&self, purpose: &str) -> [u8; 32] {
         blake3::derive_key(purpose, self.0.as_bytes())
     }
+}
+
+/// Puts `GAVEL_REDIS_PASSWORD`, if it is set, into the URL of a Redis that is reached over the network.
+pub fn with_redis_password(redis: &str) -> anyhow::Result<String> {
+    let Some(password) = Secret::find(REDIS_PASSWORD)?.filter(|_| redis.starts_with("redis")) else {
+        return Ok(redis.into());
+    };
+    let mut url = url::Url::parse(redis).context("the Redis URL cannot be used")?;
+    ensure!(url.password().is_none(), "give Redis's password in its URL or in {REDIS_PASSWORD}, not both");
+    // `set_password` escapes everything but the percent sign.
+    let escaped = password.expose().replace('%', "%25");
+    ensure!(url.set_password(Some(&escaped)).is_ok(), "{REDIS_PASSWORD} needs a Redis URL with a host");
+    Ok(url.into())
 }
 
 impl fmt::Debug for Secret {

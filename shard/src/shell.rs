@@ -66,7 +66,8 @@ enum Finished {
 pub async fn serve(flags: Flags) -> anyhow::Result<()> {
     let mut stop = pin!(process::stop_signal()?);
     let secret = Secret::require(secrets::CLUSTER_SECRET)?;
-    let (mut registry, readiness) = (Metrics::default(), Readiness::default());
+    let (redis_url, mut registry) = (flags.node.redis_url()?, Metrics::default());
+    let readiness = Readiness::new(&mut registry);
     let metrics = ShardMetrics::new(&mut registry);
     let mut info = flags.node.operate(Role::Shard, registry, &readiness).await?;
     let (listener, address) = flags.node.listen(flags.link_port).await?;
@@ -77,7 +78,7 @@ pub async fn serve(flags: Flags) -> anyhow::Result<()> {
 
     loop {
         let joining = async {
-            let store = Store::open(&flags.node.redis).await?;
+            let store = Store::open(&redis_url).await?;
             let (me, nothing) = (store.join(&info).await?, News::default());
             let news = Store::persist(|| store.poll(me, &nothing)).await?;
             Ok::<_, StoreError>((Stores { polls: store.separate(), loads: store.separate(), commits: store }, me, news))

@@ -186,7 +186,9 @@ async fn begin_a_clean_aof(connection: &mut MultiplexedConnection) -> Result<(),
 
 fn refused_or_away(error: RedisError) -> StoreError {
     if error.kind() == ErrorKind::AuthenticationFailed || matches!(error.code(), Some("NOAUTH" | "WRONGPASS")) {
-        return StoreError::Unusable("Redis refused the login; give it in the URL, as redis://:PASSWORD@HOST".into());
+        return StoreError::Unusable(
+            "Redis refused the login; give it in GAVEL_REDIS_PASSWORD, or as redis://:PASSWORD@HOST".into(),
+        );
     }
     error.into()
 }

@@ -33,11 +33,12 @@ struct Shift {
 
 pub async fn work(flags: Flags) -> anyhow::Result<()> {
     let mut stop = pin!(stop_signal()?);
-    let (mut metrics, readiness) = (Metrics::default(), Readiness::default());
+    let (redis_url, mut metrics) = (flags.node.redis_url()?, Metrics::default());
+    let readiness = Readiness::new(&mut metrics);
     let desk = Desk::new(&flags, &mut metrics)?;
     let info = flags.node.operate(Role::Worker, metrics, &readiness).await?;
     let store = tokio::select! {
-        store = Store::open(&flags.node.redis) => store?,
+        store = Store::open(&redis_url) => store?,
         () = &mut stop => return Ok(()),
     };
     let epoch = tokio::select! {

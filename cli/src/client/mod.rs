@@ -10,7 +10,9 @@ pub mod sale;
 mod sale_instruction;
 mod sale_notation;
 mod sale_table;
+mod scrape;
 pub mod status;
+mod watch;
 
 use std::{net::IpAddr, time::Duration};
 
@@ -96,6 +98,10 @@ impl Client {
         let mut url = self.base.clone();
         url.path_segments_mut().expect("an HTTP URL has a path").pop_if_empty().extend(path);
         url
+    }
+
+    pub fn socket_url(&self, sale: &str) -> String {
+        self.url(&["v1", "sales", sale, "ws"]).as_str().replacen("http", "ws", 1)
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> anyhow::Result<T> {

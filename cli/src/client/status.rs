@@ -4,14 +4,25 @@ use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Client, Flags};
+use super::{Client, watch};
+
+#[derive(clap::Args)]
+#[group(id = "status")]
+pub struct Flags {
+    #[command(flatten)]
+    client: super::Flags,
+    /// Show loads and waits, read from each process's metrics, every two seconds until Ctrl-C
+    #[arg(long, env = "GAVEL_WATCH", value_parser = clap::builder::BoolishValueParser::new())]
+    watch: bool,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Node {
-    role: String,
+    pub id: String,
+    pub role: String,
     pid: u32,
     partitions: u32,
-    metrics_url: String,
+    pub metrics_url: String,
     #[serde(flatten)]
     rest: serde_json::Map<String, Value>,
 }
@@ -25,8 +36,11 @@ pub async fn nodes(client: &Client) -> anyhow::Result<Vec<Node>> {
     Ok(client.get::<Cluster>(&["v1", "cluster"]).await?.nodes)
 }
 
-pub async fn show(flags: Flags) -> anyhow::Result<()> {
+pub async fn show(Flags { client: flags, watch }: Flags) -> anyhow::Result<()> {
     let client = flags.admin()?;
+    if watch {
+        return watch::run(&client, flags.json).await;
+    }
     let (mut nodes, is_ready) = tokio::try_join!(nodes(&client), client.is_ready())?;
     nodes.sort_by(|a, b| a.role.cmp(&b.role));
     if flags.json {

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::Context;
+use gavel_runtime::secrets::with_redis_password;
 use gavel_store::Store;
 
 use crate::{
@@ -44,7 +45,7 @@ impl Target {
         work: impl AsyncFnOnce(Store) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         if let Some(url) = &self.redis {
-            return work(Store::visit(url).await?).await;
+            return work(Store::visit(&with_redis_password(url)?).await?).await;
         }
         if cluster == Cluster::MayRun {
             let redis = existing_redis(&self.data)?;

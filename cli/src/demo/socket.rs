@@ -47,7 +47,7 @@ enum News {
 impl Socket {
     /// Follows the current lot, and `watched` as well.
     pub fn new(client: &Client, sale: &SaleId, token: Option<&str>, watched: &[Entry]) -> Self {
-        let url = client.url(&["v1", "sales", sale.as_str(), "ws"]).as_str().replacen("http", "ws", 1);
+        let url = client.socket_url(sale.as_str());
         let lots: Vec<_> = watched.iter().map(|entry| &entry.lot).collect();
         let greetings = vec![json!({ "type": "hello", "token": token }), json!({ "type": "watch", "lots": lots })];
         Self { url, greetings, stream: None }

@@ -7,7 +7,10 @@ use std::{net::SocketAddr, path::PathBuf, thread::available_parallelism, time::D
 
 use clap::{builder::BoolishValueParser, value_parser};
 use gavel_proto::roster::Partitions;
-use gavel_runtime::{process::stop_signal, secrets::ADMIN_TOKEN};
+use gavel_runtime::{
+    process::stop_signal,
+    secrets::{ADMIN_TOKEN, with_redis_password},
+};
 use gavel_store::Store;
 
 use self::{data::DataFolder, redis::PrivateRedis};
@@ -87,7 +90,7 @@ pub async fn run(flags: Flags, mut settings: Settings) -> anyhow::Result<()> {
             Some(url) => url.clone(),
             None => private_redis.insert(PrivateRedis::start(&data, &mut supervisor).await?).url(),
         };
-        supervisor.expect(async { Ok(Store::open(&redis_url).await?) }).await?;
+        supervisor.expect(async { Ok(Store::open(&with_redis_password(&redis_url)?).await?) }).await?;
         settings.set("GAVEL_REDIS", redis_url);
 
         let processes = start_processes(&flags, &settings, &port, &mut supervisor)?;

@@ -42,7 +42,8 @@ impl House {
             let request = self.client.request(method.clone(), self.url(path)).bearer_auth(&self.admin_token);
             let request = if body.is_null() { request } else { request.json(body) };
             let failure = match Reply::to(request.timeout(SILENCE + began.elapsed())).await {
-                Ok(reply) if reply.status != 503 => return reply,
+                // A proxy gives 502 and 504 when the gateway behind it goes.
+                Ok(reply) if !matches!(reply.status, 502..=504) => return reply,
                 Ok(reply) => reply.text(),
                 Err(error) => error.to_string(),
             };

@@ -1,0 +1,143 @@
+//! `gavel bench`: a rehearsal sale, played against any cluster through the public interface alone.
+
+mod bidder;
+mod plot;
+mod programme;
+mod report;
+mod sale;
+mod tally;
+
+use std::{cell::RefCell, path::PathBuf, rc::Rc, time::Duration};
+
+use anyhow::{Context, bail, ensure};
+use clap::value_parser;
+use gavel_runtime::process::open_file_limit;
+use tokio::{
+    sync::{Semaphore, watch},
+    task::{JoinSet, LocalSet},
+    time::{Instant, sleep},
+};
+
+use self::{
+    bidder::{Bidder, Saleroom},
+    programme::Programme,
+    report::Report,
+    sale::Sale,
+    tally::Tally,
+};
+use crate::client::{self, Client};
+
+const CONNECTING_AT_ONCE: usize = 128;
+const OWN_FILES: u64 = 64;
+/// Longer than a gateway keeps asking for an answer.
+const PATIENCE: Duration = Duration::from_secs(40);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
+
+#[derive(clap::Args)]
+#[group(id = "bench")]
+pub struct Flags {
+    #[command(flatten)]
+    client: client::Flags,
+    /// How many bidders connect; each watches one lot and bids on it
+    #[arg(long, env = "GAVEL_BENCH_BIDDERS", default_value_t = 6_000, value_name = "N")]
+    #[arg(value_parser = value_parser!(u64).range(1..=1_000_000))]
+    bidders: u64,
+    /// How many lots they spread over
+    #[arg(long, env = "GAVEL_BENCH_LOTS", default_value_t = 1, value_name = "N")]
+    #[arg(value_parser = value_parser!(u64).range(1..=100_000))]
+    lots: u64,
+    /// Bids a second, from all bidders together
+    #[arg(long, env = "GAVEL_BENCH_RATE", default_value_t = 2_000, value_name = "N")]
+    #[arg(value_parser = value_parser!(u64).range(1..=1_000_000))]
+    rate: u64,
+    /// How long they bid
+    #[arg(long, env = "GAVEL_BENCH_SECONDS", default_value_t = 30, value_name = "N")]
+    #[arg(value_parser = value_parser!(u64).range(1..=86_400))]
+    seconds: u64,
+    /// Each bidder leaves and comes back after about this long
+    #[arg(long, env = "GAVEL_BENCH_STAY_SECONDS", value_name = "N", value_parser = value_parser!(u64).range(1..=86_400))]
+    stay_seconds: Option<u64>,
+    /// Draw the waits by percentile in this SVG file
+    #[arg(long, env = "GAVEL_BENCH_PLOT", value_name = "FILE")]
+    plot: Option<PathBuf>,
+}
+
+/// What is known only once the sale has closed.
+struct Findings {
+    lost: u64,
+    stale_screens: u64,
+    lots_sold: u64,
+    invoices: Option<u64>,
+}
+
+pub async fn run(flags: Flags) -> anyhow::Result<()> {
+    let Flags { bidders, lots, rate, seconds, .. } = flags;
+    ensure!(lots <= bidders, "--lots: each bidder keeps to one lot, so give at least as many --bidders");
+    let files = open_file_limit();
+    ensure!(bidders + OWN_FILES <= files, "--bidders: this process may open only {files} files; raise `ulimit -Hn`");
+    // Fails now, and not after the rehearsal.
+    if let Some(path) = &flags.plot {
+        tokio::fs::write(path, "").await.with_context(|| format!("--plot: cannot write {}", path.display()))?;
+    }
+    let (client, programme) = (flags.client.admin()?, Programme { bidders, lots, rate, seconds });
+    let stay = flags.stay_seconds.map(Duration::from_secs);
+    let (report, tally) = LocalSet::new().run_until(rehearse(&client, programme, stay)).await?;
+
+    say!("{}", if flags.client.json { serde_json::to_string_pretty(&report)? } else { report.to_string() });
+    if let Some(path) = &flags.plot {
+        tokio::fs::write(path, plot::draw(&programme, &tally)?).await?;
+    }
+    ensure!(report.faults.is_empty(), "the cluster failed this rehearsal: {}", report.faults);
+    Ok(())
+}
+
+async fn rehearse(client: &Client, programme: Programme, stay: Option<Duration>) -> anyhow::Result<(Report, Tally)> {
+    let (sale, tokens) = Sale::open(client, programme).await.context("cannot set up the rehearsal")?;
+    eprintln!("Rehearsing in the sale {}; connecting {} bidders", sale.id, programme.bidders);
+    let room = Rc::new(Saleroom {
+        url: client.socket_url(&sale.id),
+        programme,
+        stay,
+        door: Semaphore::new(CONNECTING_AT_ONCE),
+        start: watch::Sender::new(None),
+        tally: RefCell::new(Tally::new(&programme)),
+    });
+    let mut bidders = JoinSet::new();
+    for (place, token) in (0..).zip(tokens) {
+        bidders.spawn_local(Bidder::new(room.clone(), place, token).attend());
+    }
+    let absent = settle(|| room.tally.borrow().screens.iter().filter(|&&seq| seq == 0).count() as u64).await;
+    if absent > 0 {
+        bail!("{absent} bidders could not get in: {}", room.tally.borrow().last_trouble);
+    }
+
+    let start = Instant::now();
+    room.start.send_replace(Some(start));
+    for second in 1..=programme.seconds {
+        tokio::time::sleep_until(start + Duration::from_secs(second)).await;
+        eprintln!("{second:>5} s  {}", room.tally.borrow_mut().progress());
+    }
+    settle(|| programme.bids() - room.tally.borrow().answered()).await;
+
+    eprintln!("Closing the lots, and checking each answer against the history");
+    let ending = sale.close().await?;
+    let stale_screens = settle(|| room.tally.borrow().stale_screens(&programme, &ending.last_seqs)).await;
+    bidders.shutdown().await;
+    let tally = room.tally.replace(Tally::new(&programme));
+    let lost = sale.count_lost(&tally.answers).await?;
+    let invoices = sale.await_invoices(ending.sold).await?;
+    let findings = Findings { lost, stale_screens, lots_sold: ending.sold, invoices };
+    Ok((Report::new(sale.id, programme, &tally, findings), tally))
+}
+
+/// Waits for a count to reach 0, for as long as it keeps falling. Returns where it stopped.
+async fn settle(count: impl Fn() -> u64) -> u64 {
+    let (mut least, mut fell_at) = (count(), Instant::now());
+    while least > 0 && fell_at.elapsed() < PATIENCE {
+        sleep(BETWEEN_LOOKS).await;
+        if count() < least {
+            (least, fell_at) = (count(), Instant::now());
+        }
+    }
+    least
+}

@@ -1,0 +1,52 @@
+//! Who bids what, and when. Bids are numbered from 0, and all else about a bid follows from its number: so a price
+//! on a screen tells which bids it reflects, and when those were due.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+pub const START: u64 = 100;
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Programme {
+    pub bidders: u64,
+    pub lots: u64,
+    pub rate: u64,
+    pub seconds: u64,
+}
+
+impl Programme {
+    pub fn bids(&self) -> u64 {
+        self.rate * self.seconds
+    }
+
+    pub fn due(&self, bid: u64) -> Duration {
+        Duration::from_secs_f64(bid as f64 / self.rate as f64)
+    }
+
+    /// Counted from 0. Bidders take turns, so a bidder's place is also the number of their first bid.
+    pub fn lot(&self, bid: u64) -> u64 {
+        bid % self.bidders % self.lots
+    }
+
+    pub fn next_on_the_lot(&self, bid: u64) -> u64 {
+        let bidder = bid % self.bidders;
+        if bidder + self.lots < self.bidders { bid + self.lots } else { bid - bidder + self.bidders + self.lot(bid) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stepping_along_a_lot_meets_each_of_its_bids() {
+        for (bidders, lots) in [(1, 1), (7, 3), (6, 3), (5, 5)] {
+            let programme = Programme { bidders, lots, rate: 10, seconds: 5 };
+            for lot in 0..lots {
+                let stepped = std::iter::successors(Some(lot), |&bid| Some(programme.next_on_the_lot(bid)));
+                assert!(stepped.take_while(|&bid| bid < 50).eq((0..50).filter(|&bid| programme.lot(bid) == lot)));
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What a rehearsal found, for people and as JSON.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{
+    Findings,
+    programme::Programme,
+    tally::{Answer, Tally, Waits},
+};
+
+#[derive(Serialize)]
+pub struct Report {
+    sale: String,
+    #[serde(flatten)]
+    programme: Programme,
+    accepted: u64,
+    outbid: u64,
+    rejected: u64,
+    retry: u64,
+    sockets_dropped: u64,
+    errors: u64,
+    last_trouble: Option<String>,
+    lots_sold: u64,
+    /// `None` if the cluster has no worker.
+    invoices: Option<u64>,
+    ack_ms: Percentiles,
+    screen_ms: Percentiles,
+    sent_late_ms: Percentiles,
+    pub faults: Faults,
+}
+
+#[derive(Serialize)]
+struct Percentiles {
+    p50: f64,
+    p90: f64,
+    p99: f64,
+    p999: f64,
+    max: f64,
+}
+
+#[derive(Default, PartialEq, Serialize)]
+pub struct Faults {
+    lost: u64,
+    unanswered: u64,
+    stale_screens: u64,
+    backwards: u64,
+    invoices_missing: u64,
+}
+
+impl Report {
+    pub fn new(sale: String, programme: Programme, tally: &Tally, findings: Findings) -> Self {
+        let Findings { lost, stale_screens, lots_sold, invoices } = findings;
+        Self {
+            sale,
+            programme,
+            accepted: tally.count(Answer::Accepted),
+            outbid: tally.count(Answer::Outbid),
+            rejected: tally.count(Answer::Rejected),
+            retry: tally.count(Answer::Retry),
+            sockets_dropped: tally.drops,
+            errors: tally.errors,
+            last_trouble: (tally.drops + tally.errors > 0).then(|| tally.last_trouble.clone()),
+            lots_sold,
+            invoices,
+            ack_ms: Percentiles::of(&tally.acks),
+            screen_ms: Percentiles::of(&tally.prices),
+            sent_late_ms: Percentiles::of(&tally.sends),
+            faults: Faults {
+                lost,
+                unanswered: programme.bids() - tally.answered(),
+                stale_screens,
+                backwards: tally.backwards,
+                invoices_missing: invoices.map_or(0, |stored| lots_sold.saturating_sub(stored)),
+            },
+        }
+    }
+}
+
+impl Percentiles {
+    fn of(waits: &Waits) -> Self {
+        let [p50, p90, p99, p999, max] = [0.5, 0.9, 0.99, 0.999, 1.0].map(|quantile| waits.ms_at(quantile));
+        Self { p50, p90, p99, p999, max }
+    }
+}
+
+impl Faults {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { accepted, outbid, rejected, retry, sockets_dropped, errors, lots_sold, .. } = self;
+        writeln!(f, "\nms from when a bid was due       p50      p90      p99    p99.9      max")?;
+        let rows =
+            [("its ack", &self.ack_ms), ("on a screen", &self.screen_ms), ("sent by this program", &self.sent_late_ms)];
+        for (name, Percentiles { p50, p90, p99, p999, max }) in rows {
+            writeln!(f, "{name:<27}{p50:>9.1}{p90:>9.1}{p99:>9.1}{p999:>9.1}{max:>9.1}")?;
+        }
+        writeln!(f, "\nBids: {accepted} accepted, {outbid} outbid, {rejected} rejected, {retry} told to retry.")?;
+        let invoices = self.invoices.map_or("none, as no worker is running".into(), |stored| stored.to_string());
+        writeln!(f, "Lots sold: {lots_sold}. Invoices: {invoices}.")?;
+        if let Some(trouble) = &self.last_trouble {
+            writeln!(f, "Sockets dropped: {sockets_dropped}. Errors: {errors}. The last: {trouble}.")?;
+        }
+        match self.faults.is_empty() {
+            true => write!(f, "Nothing was lost: each answer is in the history, and each screen ended on the result."),
+            false => write!(f, "FAILED: {}.", self.faults),
+        }
+    }
+}
+
+impl fmt::Display for Faults {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { lost, unanswered, stale_screens, backwards, invoices_missing } = self;
+        write!(f, "{lost} bids lost, {unanswered} unanswered, {stale_screens} screens stale, ")?;
+        write!(f, "{backwards} went back, {invoices_missing} invoices missing")
+    }
+}

@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: Gavel
+    type: file
+    options: { path: /etc/gavel/dashboards }

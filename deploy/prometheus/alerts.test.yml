@@ -1,0 +1,178 @@
+# For `promtool test rules`. Each alert is quiet at two minutes, and fires once the fault that follows has lasted.
+rule_files: [alerts.yml]
+evaluation_interval: 15s
+tests:
+  - interval: 15s
+    input_series:
+      - { series: 'up{job="shard",instance="a"}', values: 1x3 0 1x3 0x20 }
+    alert_rule_test:
+      - { alertname: GavelProcessSilent, eval_time: 2m }
+      - alertname: GavelProcessSilent
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: page, job: shard, instance: a }
+            exp_annotations: { summary: The shard at a does not answer }
+  - interval: 15s
+    input_series:
+      - { series: 'up{job="gateway",instance="a"}', values: 1x8 stale }
+      - { series: 'up{job="gateway",instance="b"}', values: 0x28 }
+    alert_rule_test:
+      - { alertname: GavelNoGateway, eval_time: 2m }
+      - alertname: GavelNoGateway
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: No gateway is running }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_ready{job="shard",instance="a"}', values: 1x3 0 1x3 0x20 }
+    alert_rule_test:
+      - { alertname: GavelNotReady, eval_time: 2m }
+      - alertname: GavelNotReady
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: page, job: shard, instance: a }
+            exp_annotations: { summary: The shard at a cannot reach Redis or a shard }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_partitions_owned{job="shard",instance="a"}', values: 32x28 }
+      - { series: 'gavel_partitions_owned{job="shard",instance="b"}', values: 32x8 stale }
+    alert_rule_test:
+      - { alertname: GavelLotsUnowned, eval_time: 2m }
+      - alertname: GavelLotsUnowned
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: Some lots have no shard }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_fenced_total{job="shard",instance="a"}', values: 1x12 2x16 }
+    alert_rule_test:
+      - { alertname: GavelShardExpelled, eval_time: 2m }
+      - alertname: GavelShardExpelled
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn, job: shard, instance: a }
+            exp_annotations: { summary: The shard at a lost its lease }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_loop_lag_seconds_count{job="shard",instance="a"}', values: 0+700x28 }
+      - { series: 'gavel_loop_lag_seconds_bucket{job="shard",instance="a",le="0.2"}', values: 0+700x13 9799+700x14 }
+    alert_rule_test:
+      - { alertname: GavelLoopBlocked, eval_time: 2m }
+      - alertname: GavelLoopBlocked
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn, job: shard, instance: a }
+            exp_annotations: { summary: The shard at a stood still for over 200 ms }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_loop_busy_seconds_total{job="shard",instance="a"}', values: 0+9x8 86+14x20 }
+    alert_rule_test:
+      - { alertname: GavelLoopFull, eval_time: 2m }
+      - alertname: GavelLoopFull
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn, job: shard, instance: a }
+            exp_annotations: { summary: The shard at a is over 80% busy }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_commit_seconds_bucket{job="shard",le="0.01"}', values: 0+100x8 800x20 }
+      - { series: 'gavel_commit_seconds_bucket{job="shard",le="0.1"}', values: 0+100x28 }
+      - { series: 'gavel_commit_seconds_bucket{job="shard",le="+Inf"}', values: 0+100x28 }
+    alert_rule_test:
+      - { alertname: GavelCommitsSlow, eval_time: 2m }
+      - alertname: GavelCommitsSlow
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: Redis takes over 50 ms to save bids }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_bid_ack_seconds_bucket{job="gateway",le="0.01"}', values: 0+100x8 800x20 }
+      - { series: 'gavel_bid_ack_seconds_bucket{job="gateway",le="0.5"}', values: 0+100x28 }
+      - { series: 'gavel_bid_ack_seconds_bucket{job="gateway",le="+Inf"}', values: 0+100x28 }
+    alert_rule_test:
+      - { alertname: GavelBidsSlow, eval_time: 2m }
+      - alertname: GavelBidsSlow
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: Bids wait over 200 ms for their answer }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_fanout_seconds_bucket{job="gateway",le="0.01"}', values: 0+100x8 800x20 }
+      - { series: 'gavel_fanout_seconds_bucket{job="gateway",le="1.0"}', values: 0+100x28 }
+      - { series: 'gavel_fanout_seconds_bucket{job="gateway",le="+Inf"}', values: 0+100x28 }
+    alert_rule_test:
+      - { alertname: GavelScreensSlow, eval_time: 2m }
+      - alertname: GavelScreensSlow
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: Screens wait over 500 ms for a price }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_close_lateness_seconds_bucket{job="shard",le="0.01"}', values: 0+100x8 800x20 }
+      - { series: 'gavel_close_lateness_seconds_bucket{job="shard",le="1.0"}', values: 0+100x28 }
+      - { series: 'gavel_close_lateness_seconds_bucket{job="shard",le="+Inf"}', values: 0+100x28 }
+    alert_rule_test:
+      - { alertname: GavelClosesLate, eval_time: 2m }
+      - alertname: GavelClosesLate
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: Closes are announced over 500 ms late }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_logs_damaged{job="shard",instance="a"}', values: 0x8 1x20 }
+    alert_rule_test:
+      - { alertname: GavelLogDamaged, eval_time: 2m }
+      - alertname: GavelLogDamaged
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: The log of a lot or a sale cannot be read }
+  - interval: 15s
+    input_series:
+      - { series: 'up{job="worker",instance="a"}', values: 1x8 stale }
+    alert_rule_test:
+      - { alertname: GavelNoWorker, eval_time: 2m }
+      - alertname: GavelNoWorker
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: No worker is running }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_invoices_owed{job="shard",instance="a"}', values: 9x28 }
+      - { series: 'gavel_invoices_set_aside{job="shard",instance="a"}', values: 1x28 }
+      - { series: 'gavel_documents_rendered_total{job="worker"}', values: 0+5x8 40x20 }
+    alert_rule_test:
+      - { alertname: GavelInvoicesStalled, eval_time: 2m }
+      - alertname: GavelInvoicesStalled
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: "Invoices are owed, and none is being made" }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_invoices_set_aside{job="shard",instance="a"}', values: 0x8 1x20 }
+    alert_rule_test:
+      - { alertname: GavelInvoicesSetAside, eval_time: 2m }
+      - alertname: GavelInvoicesSetAside
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: "A document has failed too often, and waits for staff" }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_mail_owed{job="shard",instance="a"}', values: 9x60 }
+      - { series: 'gavel_mail_sent_total{job="worker"}', values: 0+5x8 40x52 }
+    alert_rule_test:
+      - { alertname: GavelMailStalled, eval_time: 2m }
+      - alertname: GavelMailStalled
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: "Mail is owed, and none is going out" }

@@ -1,0 +1,79 @@
+# Each alert has a section in docs/runbook.md and a test in alerts.test.yml.
+groups:
+  - name: gavel
+    rules:
+      - alert: GavelProcessSilent
+        expr: up{job=~"gateway|shard|worker"} == 0
+        for: 15s
+        labels: { severity: page }
+        annotations: { summary: "The {{ $labels.job }} at {{ $labels.instance }} does not answer" }
+      - alert: GavelNoGateway
+        expr: absent(up{job="gateway"} == 1)
+        for: 15s
+        labels: { severity: page }
+        annotations: { summary: "No gateway is running" }
+      - alert: GavelNotReady
+        expr: gavel_ready == 0
+        for: 15s
+        labels: { severity: page }
+        annotations: { summary: "The {{ $labels.job }} at {{ $labels.instance }} cannot reach Redis or a shard" }
+      - alert: GavelLotsUnowned
+        expr: (sum(gavel_partitions_owned) or vector(0)) < 64
+        for: 15s
+        labels: { severity: page }
+        annotations: { summary: "Some lots have no shard" }
+      - alert: GavelShardExpelled
+        expr: increase(gavel_fenced_total[2m]) > 0
+        labels: { severity: warn }
+        annotations: { summary: "The shard at {{ $labels.instance }} lost its lease" }
+      - alert: GavelLoopBlocked
+        expr: increase(gavel_loop_lag_seconds_count{job!="worker"}[1m]) > ignoring (le) increase(gavel_loop_lag_seconds_bucket{le="0.2"}[1m])
+        labels: { severity: warn }
+        annotations: { summary: "The {{ $labels.job }} at {{ $labels.instance }} stood still for over 200 ms" }
+      - alert: GavelLoopFull
+        expr: rate(gavel_loop_busy_seconds_total{job="shard"}[1m]) > 0.8
+        for: 1m
+        labels: { severity: warn }
+        annotations: { summary: "The shard at {{ $labels.instance }} is over 80% busy" }
+      - alert: GavelCommitsSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(gavel_commit_seconds_bucket[1m]))) > 0.05
+        for: 1m
+        labels: { severity: warn }
+        annotations: { summary: "Redis takes over 50 ms to save bids" }
+      - alert: GavelBidsSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(gavel_bid_ack_seconds_bucket[1m]))) > 0.2
+        for: 1m
+        labels: { severity: page }
+        annotations: { summary: "Bids wait over 200 ms for their answer" }
+      - alert: GavelScreensSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(gavel_fanout_seconds_bucket[1m]))) > 0.5
+        for: 1m
+        labels: { severity: page }
+        annotations: { summary: "Screens wait over 500 ms for a price" }
+      - alert: GavelClosesLate
+        expr: histogram_quantile(0.99, sum by (le) (rate(gavel_close_lateness_seconds_bucket[1m]))) > 0.5
+        labels: { severity: warn }
+        annotations: { summary: "Closes are announced over 500 ms late" }
+      - alert: GavelLogDamaged
+        expr: sum(gavel_logs_damaged) > 0
+        labels: { severity: page }
+        annotations: { summary: "The log of a lot or a sale cannot be read" }
+      - alert: GavelNoWorker
+        expr: absent(up{job="worker"} == 1)
+        for: 15s
+        labels: { severity: warn }
+        annotations: { summary: "No worker is running" }
+      - alert: GavelInvoicesStalled
+        expr: sum(gavel_invoices_owed) > sum(gavel_invoices_set_aside) unless sum(rate(gavel_documents_rendered_total[30s])) > 0
+        for: 30s
+        labels: { severity: warn }
+        annotations: { summary: "Invoices are owed, and none is being made" }
+      - alert: GavelInvoicesSetAside
+        expr: sum(gavel_invoices_set_aside) > 0
+        labels: { severity: warn }
+        annotations: { summary: "A document has failed too often, and waits for staff" }
+      - alert: GavelMailStalled
+        expr: sum(gavel_mail_owed) > 0 unless sum(rate(gavel_mail_sent_total[5m])) > 0
+        for: 5m
+        labels: { severity: warn }
+        annotations: { summary: "Mail is owed, and none is going out" }

@@ -1,0 +1,207 @@
+# A whole cluster on one machine. docs/compose.md explains it; settings go in a .env file beside this one.
+name: gavel
+
+x-service: &service
+  restart: unless-stopped
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  ulimits:
+    nofile: ${OPEN_FILES:-131072}
+  logging:
+    driver: json-file
+    options: { max-size: 20m, max-file: "5" }
+
+x-health: &health
+  interval: 10s
+  timeout: 5s
+  retries: 3
+  start_period: 60s
+
+x-node: &node
+  <<: *service
+  image: &gavel-image ${GAVEL_IMAGE:-gavel:local}
+  pull_policy: never
+  read_only: true
+  # Longer than a shard tries to hand its lots over.
+  stop_grace_period: 20s
+  depends_on:
+    redis: { condition: service_healthy }
+  healthcheck:
+    <<: *health
+    test: [CMD, wget, --quiet, --tries=1, --output-document=-, "http://127.0.0.1:9100/readyz"]
+
+# A variable with no value is passed on only if .env or the shell sets it.
+x-node-environment: &node-environment
+  GAVEL_REDIS: redis://redis
+  GAVEL_REDIS_PASSWORD_FILE: /secrets/redis/password
+  GAVEL_OPS_PORT: 9100
+  GAVEL_LOG:
+  GAVEL_LOG_FORMAT:
+
+x-proxy: &proxy
+  <<: *service
+  image: ${HAPROXY_IMAGE:-haproxy:3.0.11}
+  user: haproxy
+  entrypoint: [haproxy, -W, -db, -f, /etc/gavel/haproxy.cfg]
+  # HAProxy's usual signal waits for every WebSocket to close.
+  stop_signal: SIGTERM
+  depends_on: [gateway]
+  healthcheck:
+    <<: *health
+    test: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/8080"]
+
+services:
+  secrets:
+    image: *gavel-image
+    pull_policy: never
+    build:
+      context: .
+      dockerfile: deploy/Dockerfile
+      args: [BASE_IMAGE, BUILD_IMAGE]
+    entrypoint: [generate-secrets, /secrets]
+    network_mode: none
+    volumes:
+      - gateway-secrets:/secrets/gateway
+      - cluster-secrets:/secrets/cluster
+      - redis-secrets:/secrets/redis
+      - grafana-secrets:/secrets/grafana
+
+  redis:
+    <<: *service
+    image: ${REDIS_IMAGE:-redis:7.4.5-bookworm}
+    user: redis
+    entrypoint: [redis-server, /etc/gavel/redis.conf]
+    stop_grace_period: 60s
+    depends_on:
+      secrets: { condition: service_completed_successfully }
+    volumes:
+      - redis:/data
+      - redis-secrets:/secrets/redis:ro
+      - ./deploy/redis.conf:/etc/gavel/redis.conf:ro
+    healthcheck:
+      <<: *health
+      test: [CMD-SHELL, "REDISCLI_AUTH=$$(cat /secrets/redis/password) redis-cli ping | grep -q PONG"]
+      interval: 5s
+      start_period: 10m
+
+  shard:
+    <<: *node
+    command: [shard]
+    scale: ${SHARDS:-8}
+    environment:
+      <<: *node-environment
+      GAVEL_CLUSTER_SECRET_FILE: /secrets/cluster/cluster-secret
+      GAVEL_PIN:
+      GAVEL_QUEUE_BOUND:
+    volumes:
+      - cluster-secrets:/secrets/cluster:ro
+      - redis-secrets:/secrets/redis:ro
+
+  gateway:
+    <<: *node
+    command: [gateway]
+    scale: ${GATEWAYS:-3}
+    environment:
+      <<: *node-environment
+      GAVEL_LISTEN: 0.0.0.0:8080
+      GAVEL_FILES: /files
+      GAVEL_CLUSTER_SECRET_FILE: /secrets/cluster/cluster-secret
+      GAVEL_ADMIN_TOKEN_FILE: /secrets/gateway/admin-token
+      GAVEL_SITE_TOKEN_FILE: /secrets/gateway/site-token
+      GAVEL_TOKEN_SECRET_FILE: /secrets/gateway/token-secret
+      GAVEL_ALLOWED_ORIGINS:
+      GAVEL_BIDS_PER_SECOND:
+      GAVEL_MAX_SPECTATORS:
+      GAVEL_REGISTRATIONS_PER_MINUTE:
+    tmpfs: [/tmp]
+    volumes:
+      - files:/files
+      - gateway-secrets:/secrets/gateway:ro
+      - cluster-secrets:/secrets/cluster:ro
+      - redis-secrets:/secrets/redis:ro
+
+  worker:
+    <<: *node
+    command: [worker]
+    scale: ${WORKERS:-2}
+    # A process's own priority counts only within its container.
+    cpu_shares: 64
+    environment:
+      <<: *node-environment
+      GAVEL_FILES: /files
+      GAVEL_FIRST_INVOICE:
+      GAVEL_FONTS:
+      GAVEL_INVOICE_PREFIX:
+      GAVEL_LOGO:
+      GAVEL_MAIL_FROM:
+      GAVEL_SMTP:
+      GAVEL_TEMPLATE:
+      GAVEL_THREADS:
+    volumes:
+      - files:/files
+      - redis-secrets:/secrets/redis:ro
+
+  proxy:
+    <<: *proxy
+    ports: ["${HTTP_ADDRESS:-127.0.0.1:8080}:8080"]
+    volumes:
+      - ./deploy/haproxy.cfg:/etc/gavel/haproxy.cfg:ro
+
+  tls-proxy:
+    <<: *proxy
+    profiles: [tls]
+    environment:
+      CERTIFICATE: /etc/gavel/tls.pem
+    ports: ["${HTTPS_ADDRESS:-443}:8080"]
+    volumes:
+      - ./deploy/haproxy.cfg:/etc/gavel/haproxy.cfg:ro
+      - type: bind
+        source: ${TLS_PEM:-./tls.pem}
+        target: /etc/gavel/tls.pem
+        read_only: true
+        bind: { create_host_path: false }
+
+  prometheus:
+    <<: *service
+    image: ${PROMETHEUS_IMAGE:-prom/prometheus:v3.5.0}
+    user: nobody
+    entrypoint: [prometheus, --config.file=/etc/gavel/prometheus.yml, --storage.tsdb.path=/prometheus]
+    ports: ["${PROMETHEUS_ADDRESS:-127.0.0.1:9090}:9090"]
+    volumes:
+      - prometheus:/prometheus
+      - ./deploy/prometheus:/etc/gavel:ro
+    healthcheck:
+      <<: *health
+      test: [CMD, wget, -q, -O, "-", "http://127.0.0.1:9090/-/ready"]
+
+  grafana:
+    <<: *service
+    image: ${GRAFANA_IMAGE:-grafana/grafana:12.1.1}
+    user: "472"
+    scale: ${GRAFANAS:-1}
+    depends_on:
+      secrets: { condition: service_completed_successfully }
+    environment:
+      GF_SECURITY_ADMIN_PASSWORD__FILE: /secrets/grafana/password
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/gavel/dashboards/gavel.json
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+    ports: ["${GRAFANA_ADDRESS:-127.0.0.1:3000}:3000"]
+    volumes:
+      - grafana:/var/lib/grafana
+      - grafana-secrets:/secrets/grafana:ro
+      - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
+      - ./deploy/grafana/dashboards:/etc/gavel/dashboards:ro
+    healthcheck:
+      <<: *health
+      test: [CMD, wget, -q, -O, "-", "http://127.0.0.1:3000/api/health"]
+
+volumes:
+  redis:
+  files:
+  prometheus:
+  grafana:
+  # One for each set of readers, so that no container sees a secret that it does not need.
+  gateway-secrets:
+  cluster-secrets:
+  redis-secrets:
+  grafana-secrets:
