@@ -75,9 +75,10 @@ impl Store {
     pub async fn number(&self, job: &JobId, draft: &Draft, numbering: &Numbering) -> Result<Numbered, StoreError> {
         let mut call = scripts::NUMBER.call();
         call.arg(job.to_string()).arg(job.sale.as_str()).arg(numbering.series(draft));
-        let clash =
-            || StoreError::Unusable("the next number is already in use; set another GAVEL_INVOICE_PREFIX".into());
-        let given = self.run::<Option<String>>(&scripts::NUMBER, &call).await?.ok_or_else(clash)?;
+        let given: String = self.run(&scripts::NUMBER, &call).await?;
+        if let Some(number) = given.strip_prefix("taken ") {
+            return Err(StoreError::Unusable(format!("{number} is already in use; set another GAVEL_INVOICE_PREFIX")));
+        }
         let numbered = given.split_once(' ').and_then(|(issued_at, number)| {
             Some(Numbered { number: number.into(), issued_at: Timestamp(issued_at.parse().ok()?) })
         });
