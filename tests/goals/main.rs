@@ -4,9 +4,12 @@
 #[path = "../cluster/harness/mod.rs"]
 mod harness;
 
+mod growth;
 mod office;
 mod recovery;
+mod selling;
 mod traffic;
+mod usage;
 
 fn main() -> anyhow::Result<()> {
     gavel_runtime::process::run_loop(measure())
@@ -23,6 +26,23 @@ async fn measure() -> anyhow::Result<()> {
     }
     if is_chosen("import") {
         office::import().await;
+    }
+    if is_chosen("growth") {
+        growth::growth().await;
+    }
+    if is_chosen("costs") {
+        growth::costs().await;
+    }
+    // It takes half an hour, so it runs only by name.
+    if !names.is_empty() && is_chosen("soak") {
+        growth::soak().await;
+    }
+    // These come last, as they leave this program on one core.
+    if is_chosen("invoices") {
+        selling::invoices().await;
+    }
+    if is_chosen("closes") {
+        selling::closes().await;
     }
     Ok(())
 }
