@@ -67,11 +67,11 @@ function result({ state, price, leader }, currency) {
 }
 
 /**
- * @param {{added: string[], amended: string[], unchanged: number, changes: Record<string, string[]>, lots: Lot[]}} reply
+ * @param {{added: string[], amended: string[], unchanged: number, reordered: boolean, changes: Record<string, string[]>, lots: Lot[]}} reply
  * @param {HTMLElement} place
  * @param {Office["currency"]} currency
  */
-function preview({ added, amended, unchanged, changes, lots }, place, currency) {
+function preview({ added, amended, unchanged, reordered, changes, lots }, place, currency) {
   const change = (/** @type {Lot} */ { lot }) =>
     Array.isArray(changes[lot]) ? `changes ${changes[lot].join(", ").replaceAll("_", " ")}` : "new";
   /** @type {Ledger<Lot>} */
@@ -87,5 +87,6 @@ function preview({ added, amended, unchanged, changes, lots }, place, currency) 
     words: (lot) => [`lot ${lot.lot}`, lot.title, change(lot)],
   });
   ledger.show(lots);
-  return `${counted(added.length, "new lot")}, ${amended.length} amended, ${unchanged} unchanged.`;
+  const order = reordered ? " The running order changes." : "";
+  return `${counted(added.length, "new lot")}, ${amended.length} amended, ${unchanged} unchanged.${order}`;
 }

@@ -159,6 +159,11 @@ function remedies({ number, stage, invoice }, office, perform) {
   const stands = !invoice.credits && invoice.status !== "credited";
   return choices(
     stands && button(invoice.payment ? "Edit payment" : "Mark paid", recordPayment, { className: "plain pay" }),
+    stands &&
+      invoice.payment &&
+      button("Mark unpaid", () => perform({ action: "cancel_payment", number }, `${number} is unpaid again.`), {
+        className: "plain",
+      }),
     button("Resend", () => perform({ action: "resend_mail", number }, `${number} is being mailed again.`)),
     stands && button("Reissue", reissue),
   );

@@ -178,8 +178,7 @@ impl Table<'_> {
     fn row<const N: usize>(&mut self, cells: [Cell; N]) {
         let terms = self.sale.terms();
         let written = cells.map(|cell| match cell {
-            Cell::Text(text) if looks_like_a_formula(&text) => format!("'{text}"),
-            Cell::Text(text) => text.into_owned(),
+            Cell::Text(text) => guard(&text),
             Cell::Credit(amount) if amount > Money::ZERO => format!("-{}", terms.currency.plain(amount)),
             Cell::Credit(amount) | Cell::Amount(Some(amount)) => terms.currency.plain(amount),
             Cell::Time(Some(time)) => time.in_zone(&terms.time_zone).strftime("%F %T").to_string(),
@@ -189,7 +188,22 @@ impl Table<'_> {
     }
 }
 
-pub fn looks_like_a_formula(text: &str) -> bool {
+/// A spreadsheet that is set to split at semicolons ignores the quotes, and begins a cell after each of these.
+const CELL_BREAKS: [char; 2] = [';', '\n'];
+
+/// Puts an apostrophe before whatever a spreadsheet would run.
+fn guard(text: &str) -> String {
+    text.split_inclusive(CELL_BREAKS)
+        .flat_map(|part| [if looks_like_a_formula(part) { "'" } else { "" }, part])
+        .collect()
+}
+
+pub fn unguard(text: &str) -> String {
+    let parts = text.split_inclusive(CELL_BREAKS);
+    parts.map(|part| part.strip_prefix('\'').filter(|rest| looks_like_a_formula(rest)).unwrap_or(part)).collect()
+}
+
+fn looks_like_a_formula(text: &str) -> bool {
     text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@'])
 }
 
@@ -199,4 +213,16 @@ fn text(text: &str) -> Cell<'_> {
 
 fn optional(value: Option<impl ToString>) -> Cell<'static> {
     Cell::Text(value.map(|value| value.to_string()).unwrap_or_default().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_formula_can_begin_a_cell_whatever_the_separator_and_an_import_undoes_the_guard() {
+        for (text, guarded) in [("=1", "'=1"), ("a;=1+1", "a;'=1+1"), ("a\n@b", "a\n'@b"), ("a; b-c;", "a; b-c;")] {
+            assert_eq!((guard(text), unguard(guarded)), (guarded.into(), text.into()));
+        }
+    }
 }

@@ -146,6 +146,9 @@ pub enum SaleAction {
         method: String,
         paid_at: Option<Timestamp>,
     },
+    CancelPayment {
+        number: String,
+    },
     /// Tries again a document that was set aside.
     RetryInvoice {
         number: String,
@@ -160,7 +163,11 @@ impl SaleAction {
     pub fn needs_admin(&self) -> bool {
         matches!(
             self,
-            Self::Reissue { .. } | Self::RecordPayment { .. } | Self::RetryInvoice { .. } | Self::ResendMail { .. }
+            Self::Reissue { .. }
+                | Self::RecordPayment { .. }
+                | Self::CancelPayment { .. }
+                | Self::RetryInvoice { .. }
+                | Self::ResendMail { .. }
         )
     }
 
@@ -172,9 +179,10 @@ impl SaleAction {
                 check_text("method", method, 1..=100)?;
                 check_time("paid_at", *paid_at)
             }
-            Self::Reissue { number } | Self::RetryInvoice { number } | Self::ResendMail { number } => {
-                check_text("number", number, 1..=100)
-            }
+            Self::Reissue { number }
+            | Self::CancelPayment { number }
+            | Self::RetryInvoice { number }
+            | Self::ResendMail { number } => check_text("number", number, 1..=100),
             _ => Ok(()),
         }
     }

@@ -49,6 +49,8 @@ enum Task {
         #[arg(long)]
         date: Option<jiff::civil::Date>,
     },
+    /// Take back a payment that was recorded in error
+    Unpaid(Which),
     /// Credit an invoice and bill its lots again, with the buyer's present details
     Reissue(Which),
     /// List the documents and mail that have failed, or lack a character
@@ -96,6 +98,9 @@ pub async fn run(Command { task, flags }: Command) -> anyhow::Result<()> {
             let notation = Notation::of(&client, &sale).await?;
             let paid_at = date.map(|date| notation.read_time(&format!("{date} 12:00"))).transpose()?;
             (sale, id, SaleAction::RecordPayment { number, method, paid_at }, "The payment is recorded.")
+        }
+        Task::Unpaid(Which { sale, number, id }) => {
+            (sale, id, SaleAction::CancelPayment { number }, "The invoice is unpaid again.")
         }
         Task::Reissue(Which { sale, number, id }) => {
             (sale, id, SaleAction::Reissue { number }, "A credit note and a new invoice are on their way.")

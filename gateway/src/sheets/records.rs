@@ -18,7 +18,7 @@ use super::{
     times,
 };
 
-use crate::exports::looks_like_a_formula;
+use crate::exports::unguard;
 
 const AMOUNTS: [&str; 7] = ["start", "estimate", "reserve", "estimate_low", "estimate_high", "bid_limit", "amount"];
 
@@ -176,10 +176,7 @@ impl<'a> Record<'a> {
     }
 
     fn text(&mut self, field: &str) -> Edit<String> {
-        // An export puts an apostrophe before text that a spreadsheet would run.
-        let unguarded =
-            |text: &str| text.strip_prefix('\'').filter(|rest| looks_like_a_formula(rest)).unwrap_or(text).into();
-        self.edit(field, |cell| Ok(unguarded(cell.text())))
+        self.edit(field, |cell| Ok(unguard(cell.text())))
     }
 
     fn amount(&mut self, field: &str) -> Edit<Money> {

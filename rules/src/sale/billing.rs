@@ -70,6 +70,15 @@ impl Turn<'_> {
         Ok(())
     }
 
+    pub(super) fn cancel_payment(&mut self, number: &str) -> Result<(), Refusal> {
+        let document = self.standing_invoice(number)?;
+        if self.sale.books.documents()[document].payment.is_none() {
+            return Err(Refusal::conflict("not_paid", format!("{number} has no payment recorded")));
+        }
+        self.book(BookFact::Unpaid { document });
+        Ok(())
+    }
+
     pub(super) fn retry_invoice(&mut self, number: &str) -> Result<(), Refusal> {
         let document = self.document(number)?;
         if self.sale.books.trouble(Queue::Invoices, document).is_none() {

@@ -136,6 +136,7 @@ impl Books {
                 self.documents[document].rendered = Some(rendered.clone());
                 self.set_owed(Queue::Invoices, document, false, None);
             }
+            BookFact::Unpaid { document } => self.documents[document].payment = None,
             BookFact::Paid { document, ref payment } => self.documents[document].payment = Some(payment.clone()),
             BookFact::Wrote { ref letter, document } => {
                 if let Some(document) = document {

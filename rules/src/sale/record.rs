@@ -80,6 +80,9 @@ pub enum BookFact {
         document: usize,
         payment: Payment,
     },
+    Unpaid {
+        document: usize,
+    },
     Wrote {
         letter: Arc<Letter>,
         document: Option<usize>,

@@ -107,6 +107,7 @@ impl Turn<'_> {
             SaleAction::RecordPayment { number, method, paid_at } => {
                 self.record_payment(number, Payment { paid_at: paid_at.unwrap_or(self.now), method: method.clone() })?;
             }
+            SaleAction::CancelPayment { number } => self.cancel_payment(number)?,
             SaleAction::RetryInvoice { number } => self.retry_invoice(number)?,
             SaleAction::ResendMail { number } => self.resend_mail(number)?,
         }

@@ -36,8 +36,9 @@ async fn a_damaged_block_is_reported_stops_only_its_lot_is_never_a_price_and_can
     assert!(log.lines().any(|line| line.contains("evening/1") && line.contains("is damaged")), "{log}");
     assert_eq!(sale.lot("1").await["price"], before["price"]);
     assert_eq!(socket.seen(json!({"type": "lot", "lot": "1"})).last().unwrap()["price"], before["price"]);
-    let history = sale.api.try_get(&sale.path("/lots/1/bids")).await.unwrap();
-    assert_has(&history.json()["error"], json!({"code": "damaged"}));
+    let sound = sale.api.get(&sale.path("/lots/1/bids")).await;
+    let rest = sale.path(&format!("/lots/1/bids?after={}", sound["next"].as_str().expect("the history goes on")));
+    assert_has(&sale.api.try_get(&rest).await.unwrap().json()["error"], json!({"code": "damaged"}));
 
     let actions = sale.path("/lots/1/actions");
     let hammer = sale.api.try_send(Method::POST, &actions, &json!({"id": "h", "action": "hammer"})).await.unwrap();

@@ -114,7 +114,7 @@ fn a_worker_completes_every_invoice_job_from_joining_to_leaving_though_the_mail_
 
     let () = redis.hset("gavel:documents", "INV-502", "autumn").unwrap();
     let Completion::Failed { error, numbered: None } = bill(redis, 2) else { panic!("a number was given twice") };
-    assert!(error.contains("already in use; set another GAVEL_INVOICE_PREFIX"), "{error}");
+    assert!(error.contains("INV-502 is already in use"), "{error}");
 
     raise(Signal::SIGTERM).unwrap();
     worker.join().unwrap().unwrap();
