@@ -125,7 +125,7 @@ services:
     command: [worker]
     scale: ${WORKERS:-2}
     # A process's own priority counts only within its container.
-    cpu_shares: 64
+    cpu_shares: ${WORKER_CPU_SHARES:-64}
     environment:
       <<: *node-environment
       GAVEL_FILES: /files

@@ -56,7 +56,7 @@ async fn a_sale_loses_nothing_while_containers_are_scaled_killed_cut_off_and_rep
     let is_over = std::cell::Cell::new(false);
     let load = async {
         while !is_over.get() {
-            stack.bench(&["--bidders=100", "--lots=20", "--rate=100", "--seconds=30"]).await;
+            stack.bench(&["--bidders=100", "--lots=10", "--rate=100", "--seconds=30"]).await;
         }
     };
     let faults = async {

@@ -28,6 +28,8 @@ impl Stack {
         // Neither Debian nor conda-forge has Grafana.
         stack.set("GRAFANAS", 0);
         stack.set("OPEN_FILES", 8_192);
+        // A debug build needs more time for an invoice than thirteen processes leave over on two cores.
+        stack.set("WORKER_CPU_SHARES", 2_048);
         for name in ["HTTP_ADDRESS", "PROMETHEUS_ADDRESS"] {
             let address = stack.site.reserve_address();
             stack.set(name, address);
