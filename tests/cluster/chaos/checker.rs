@@ -104,7 +104,12 @@ fn screens_agree_and_never_go_back(sale: &HeldSale, tally: &mut Tally) {
             assert!(newest.insert(lot, seq) <= Some(seq), "{}: a screen went back to {state}: {screen:?}", sale.id);
             assert_eq!(*states.entry(key(state)).or_insert(state), state, "{}: one seq, two states", sale.id);
             let is_closed = state["state"] != "open" && state["state"] != "upcoming";
-            assert!(!is_closed || results().any(|it| it == state), "{}: {state} was not the result", sale.id);
+            // Held up by a fault, the staff's withdrawal may come just after the lot has passed.
+            let withdraws_it = |it: &Value| {
+                state["state"] == "passed" && it["state"] == "withdrawn" && key(it) == (key(state).0, seq + 1)
+            };
+            let is_result = results().any(|it| it == state || withdraws_it(it));
+            assert!(!is_closed || is_result, "{}: {state} was not the result", sale.id);
         }
         tally.sockets += 1;
         tally.states_shown += screen.len();
