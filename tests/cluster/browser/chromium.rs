@@ -22,6 +22,10 @@ const FLAGS: [&str; 7] = [
     "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup,WebUIReloadButton",
 ];
 
+const NETWORK_CHANGED: &str = "ERR_NETWORK_CHANGED";
+/// Where the pages say what is wrong, which a failed wait shows.
+const STATE_OF_PAGE: &str = "#waiting, #connection, #notice, #message";
+
 #[derive(Clone, Copy)]
 pub enum Screen {
     Phone,
@@ -79,11 +83,26 @@ impl Browser {
     /// Opens a link, or a path at the first gateway.
     pub async fn visit(&self, link: &str) {
         let url = if link.starts_with('/') { format!("http://{}{link}", self.gateway) } else { link.into() };
-        self.client.goto(&url).await.unwrap();
+        let go = async || self.client.goto(&url).await;
+        eventually("the page to load", go, |it| !format!("{it:?}").contains(NETWORK_CHANGED)).await.unwrap();
+        self.reload_while_cut_short().await;
     }
 
     pub async fn reload(&self) {
         self.client.refresh().await.unwrap();
+        self.reload_while_cut_short().await;
+    }
+
+    /// Chromium drops its requests, even to loopback, when any interface of the machine comes or goes, as a
+    /// container's does. A page that has lost a module that way never starts.
+    async fn reload_while_cut_short(&self) {
+        loop {
+            let (requests, faults) = self.errors().await;
+            if !requests.iter().any(|request| request.contains(NETWORK_CHANGED)) {
+                return assert!(faults.is_empty(), "the page logged {faults:#?}");
+            }
+            self.client.refresh().await.unwrap();
+        }
     }
 
     pub async fn address(&self) -> String {
@@ -115,9 +134,9 @@ impl Browser {
     pub async fn await_text(&self, selector: &str, words: &str) {
         let look = async || {
             self.assert_faultless().await;
-            self.text(selector).await
+            (self.text(selector).await, self.text(STATE_OF_PAGE).await)
         };
-        let has_words = |text: &String| text.to_lowercase().contains(&words.to_lowercase());
+        let has_words = |(text, _): &(String, String)| text.to_lowercase().contains(&words.to_lowercase());
         eventually(&format!("{words:?} in {selector}"), look, has_words).await;
         self.assert_faultless().await;
     }
@@ -170,9 +189,7 @@ impl Browser {
 
     /// What Chromium has logged as an error since the last call, but for failed requests, which a page may expect.
     pub async fn faults(&self) -> Vec<String> {
-        let log = self.command("/se/log", json!({"type": "browser"})).await;
-        let faults = log.as_array().unwrap().iter().filter(|entry| entry["source"] != "network");
-        faults.map(|entry| entry["message"].as_str().unwrap().into()).collect()
+        self.errors().await.1
     }
 
     pub async fn assert_faultless(&self) {
@@ -182,6 +199,18 @@ impl Browser {
 
     pub async fn devtools(&self, method: &str, parameters: Value) -> Value {
         self.command("/goog/cdp/execute", json!({"cmd": method, "params": parameters})).await
+    }
+
+    /// Failed requests, and all the other errors.
+    async fn errors(&self) -> (Vec<String>, Vec<String>) {
+        let (mut requests, mut faults) = (Vec::new(), Vec::new());
+        for entry in self.command("/se/log", json!({"type": "browser"})).await.as_array().unwrap() {
+            let message = entry["message"].as_str().unwrap().to_owned();
+            // Shown only if the test fails.
+            eprintln!("{message}");
+            if entry["source"] == "network" { requests.push(message) } else { faults.push(message) }
+        }
+        (requests, faults)
     }
 
     async fn usable(&self, selector: &str, words: &str) -> Element {

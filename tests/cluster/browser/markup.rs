@@ -75,8 +75,7 @@ async fn no_page_runs_an_inline_script_takes_an_inline_style_or_reaches_another_
         assert!(faults.iter().any(|fault| fault.contains("Content Security Policy")), "{faults:?}");
     }
 
-    browser.preload("throw new Error('a planted error');").await;
-    browser.reload().await;
+    browser.probe("throwLater", json!(["a planted error"])).await;
     let is_heard = |faults: &Vec<String>| faults.iter().any(|fault| fault.contains("a planted error"));
     eventually("the uncaught error", async || browser.faults().await, is_heard).await;
 }

@@ -87,6 +87,10 @@
     spoken: () => spoken,
     bidsSent: () => sent.filter((message) => message.type === "bid"),
 
+    throwLater: (message) =>
+      setTimeout(() => {
+        throw new Error(message);
+      }),
     /** Tries four things that the policy forbids, and gives the directives that refused them. */
     async breachPolicy(otherOrigin) {
       const refused = new Set();
