@@ -14,6 +14,17 @@ tests:
             exp_annotations: { summary: The shard at a does not answer }
   - interval: 15s
     input_series:
+      - { series: 'up{job="shard",instance="a"}', values: 1x28 }
+      - { series: 'up{job="shard",instance="b"}', values: 1x8 stale }
+    alert_rule_test:
+      - { alertname: GavelProcessGone, eval_time: 2m }
+      - alertname: GavelProcessGone
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn, job: shard }
+            exp_annotations: { summary: A shard has gone in the last ten minutes }
+  - interval: 15s
+    input_series:
       - { series: 'up{job="gateway",instance="a"}', values: 1x8 stale }
       - { series: 'up{job="gateway",instance="b"}', values: 0x28 }
     alert_rule_test:

@@ -7,6 +7,11 @@ groups:
         for: 15s
         labels: { severity: page }
         annotations: { summary: "The {{ $labels.job }} at {{ $labels.instance }} does not answer" }
+      - alert: GavelProcessGone
+        expr: count by (job) (up) < max_over_time(count by (job) (up)[10m:15s])
+        for: 15s
+        labels: { severity: warn }
+        annotations: { summary: "A {{ $labels.job }} has gone in the last ten minutes" }
       - alert: GavelNoGateway
         expr: absent(up{job="gateway"} == 1)
         for: 15s

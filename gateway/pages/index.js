@@ -15,10 +15,11 @@ const ILLUSTRATED_SALES = 12;
 
 const api = new Api();
 /** @type {Sale[]} */
-const sales = await persistently(
+const all = await persistently(
   () => api.list("/sales"),
   (reason) => show("notice", reason),
 );
+const sales = all.filter((sale) => !(sale.rehearsal && sale.state === "ended"));
 const order = Object.keys(STATES);
 sales.sort((a, b) => order.indexOf(a.state) - order.indexOf(b.state));
 show("house", sales[0]?.house.name || "Gavel");

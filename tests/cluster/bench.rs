@@ -27,6 +27,14 @@ async fn a_rehearsal_accounts_for_every_bid_while_bidders_come_and_go_and_a_gate
 }
 
 #[tokio::test]
+async fn a_rehearsal_fails_when_bids_are_turned_away() {
+    let cluster =
+        Cluster::up(Plan { workers: 0, settings: &[("GAVEL_BIDS_PER_SECOND", "1")], ..Plan::ONE_OF_EACH }).await;
+    let said = complaint(&cluster, "gavel bench --bidders 1 --rate 200 --seconds 1").await;
+    assert!(said.contains("of 200 bids were turned away"), "{said}");
+}
+
+#[tokio::test]
 async fn a_rehearsal_fails_when_acknowledged_bids_go_missing() {
     let cluster = Cluster::up(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await;
     assert!(complaint(&cluster, "gavel bench --bidders 2 --lots 3").await.contains("--lots"));

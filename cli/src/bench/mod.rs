@@ -23,7 +23,7 @@ use self::{
     programme::Programme,
     report::Report,
     sale::Sale,
-    tally::Tally,
+    tally::{Answer, Tally},
 };
 use crate::client::{self, Client};
 
@@ -77,7 +77,12 @@ pub async fn run(flags: Flags) -> anyhow::Result<()> {
     ensure!(bidders + OWN_FILES <= files, "--bidders: this process may open only {files} files; raise `ulimit -Hn`");
     // Fails now, and not after the rehearsal.
     if let Some(path) = &flags.plot {
-        tokio::fs::write(path, "").await.with_context(|| format!("--plot: cannot write {}", path.display()))?;
+        tokio::fs::File::options()
+            .create(true)
+            .append(true)
+            .open(path)
+            .await
+            .with_context(|| format!("--plot: cannot write {}", path.display()))?;
     }
     let (client, programme) = (flags.client.admin()?, Programme { bidders, lots, rate, seconds });
     let stay = flags.stay_seconds.map(Duration::from_secs);
@@ -88,6 +93,12 @@ pub async fn run(flags: Flags) -> anyhow::Result<()> {
         tokio::fs::write(path, plot::draw(&programme, &tally)?).await?;
     }
     ensure!(report.faults.is_empty(), "the cluster failed this rehearsal: {}", report.faults);
+    let (retry, bids) = (tally.count(Answer::Retry), programme.bids());
+    ensure!(
+        retry <= bids / 100,
+        "{retry} of {bids} bids were turned away, and the waits leave them out: the cluster is overloaded, or each bidder \
+         bids faster than its GAVEL_BIDS_PER_SECOND allows"
+    );
     Ok(())
 }
 

@@ -41,8 +41,12 @@ impl Interval<'_> {
         )
     }
 
-    /// The least bucket bound, in milliseconds, that holds 99% of what was observed; `None` if nothing was.
     pub fn p99_ms(self, histogram: &str) -> Option<f64> {
+        self.bound_ms(histogram, 0.99)
+    }
+
+    /// The least bucket bound that holds this share of what was observed; `None` if nothing was.
+    pub fn bound_ms(self, histogram: &str, share: f64) -> Option<f64> {
         let name = format!("{histogram}_seconds_bucket");
         let grown = self.after.labelled(&name).zip(self.before.labelled(&name));
         let buckets: Vec<(f64, f64)> = grown
@@ -51,7 +55,7 @@ impl Interval<'_> {
             })
             .collect();
         let all = buckets.iter().map(|&(_, count)| count).reduce(f64::max).filter(|&all| all > 0.0)?;
-        buckets.iter().filter(|&&(_, count)| count >= 0.99 * all).map(|(bound, _)| bound * 1e3).reduce(f64::min)
+        buckets.iter().filter(|&&(_, count)| count >= share * all).map(|(bound, _)| bound * 1e3).reduce(f64::min)
     }
 }
 
@@ -75,6 +79,7 @@ mod tests {
             let interval = Interval { before, after: &scrape(counts, start + Duration::from_secs(2)) };
             assert_eq!(interval.p99_ms("commit"), p99);
             assert_eq!(interval.rate("bids_total"), Some(f64::from(counts[0] + counts[2] - 500) / 2.0));
+            assert_eq!(interval.bound_ms("commit", 1.0), p99.map(|_| 50.0));
             assert_eq!(interval.rate("bids"), None);
         }
     }

@@ -25,7 +25,7 @@ type Column = (&'static str, &'static str, fn(Interval) -> Option<f64>);
 
 const OF_EVERY_LOOP: [Column; 2] = [
     ("BUSY %", "busy_percent", |it| Some(100.0 * it.rate("loop_busy_seconds_total")?)),
-    ("LAG", "loop_lag_p99_ms", |it| it.p99_ms("loop_lag")),
+    ("LAG", "longest_loop_lag_ms", |it| it.bound_ms("loop_lag", 1.0)),
 ];
 const OF_GATEWAYS: &[Column] = &[
     ("SOCKETS", "connections", |it| it.after.total("connections")),
@@ -111,6 +111,6 @@ fn table(rows: &[Value], is_ready: bool) -> String {
             lines.push(line(id, state, &|(_, name, _)| row[name].as_f64().map_or("-".into(), |it| it.to_string())));
         }
     }
-    lines.push("\nA wait is the bound, in ms, that 99% kept to since the last refresh.".into());
+    lines.push("\nA wait is the bound, in ms, that 99% kept to since the last refresh; LAG is the longest.".into());
     lines.join("\n")
 }

@@ -38,15 +38,15 @@ pub fn compose_environment(command: &mut Command) -> &mut Command {
     command.envs([("COMPOSE_FILE", "docker-compose.yml"), ("COMPOSE_DISABLE_ENV_FILE", "1")])
 }
 
-/// Builds `deploy/Dockerfile` through Compose, once, around the binary that cargo has built.
-pub async fn build_image() {
+/// Puts the binary that cargo has built into an image, and leaves Gavel's own for the first `up` to build.
+pub async fn supply_binary() {
     static BUILT: OnceCell<()> = OnceCell::const_new();
     let build = async || {
         let folder = tempfile::tempdir().unwrap();
         fs::copy(env!("CARGO_BIN_EXE_gavel"), folder.path().join("gavel")).unwrap();
         fs::write(folder.path().join("Dockerfile"), format!("FROM {}\nCOPY gavel /gavel\n", debian_image())).unwrap();
         docker(&["build", "--tag", BINARY_IMAGE, folder.path().to_str().unwrap()]).await;
-        output_of(compose_environment(&mut Command::new("sh")).args(["-c", "$COMPOSE build"])).await;
+        docker(&["image", "rm", "--force", GAVEL_IMAGE]).await;
     };
     BUILT.get_or_init(build).await;
 }

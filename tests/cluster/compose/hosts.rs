@@ -5,7 +5,7 @@ use std::process::{self, Command};
 use reqwest::Method;
 use serde_json::Value;
 
-use super::docker::{GAVEL_IMAGE, build_image, docker};
+use super::docker::{GAVEL_IMAGE, compose_environment, docker, output_of, supply_binary};
 use crate::{
     chaos::{House, check, hold_sales},
     harness::{ADMIN_TOKEN, SECRETS, eventually},
@@ -41,7 +41,8 @@ impl Drop for Hosts {
 #[tokio::test]
 #[ignore = "needs a Docker engine: scripts/test-compose"]
 async fn the_manuals_cluster_over_several_hosts_outlives_the_loss_of_one() {
-    build_image().await;
+    supply_binary().await;
+    output_of(compose_environment(&mut tokio::process::Command::new("sh")).args(["-c", "$COMPOSE build"])).await;
     let hosts = Hosts(format!("gavel-test-hosts-{}", process::id()));
     docker(&["network", "create", "--subnet=10.77.0.0/24", &hosts.0]).await;
     let commands: Vec<_> = MANUAL.lines().filter_map(|line| line.split_once("$ ")).collect();

@@ -67,6 +67,7 @@ async fn every_dashboard_query_has_data_and_faults_raise_their_alerts() {
     docker(&["unpause", shard]).await;
     prometheus.await_alert("GavelShardExpelled", true).await;
     stack.compose(&["up", "--detach", "--scale=shard=9", "--scale=gateway=2", "--scale=worker=1"]).await;
+    prometheus.await_alert("GavelProcessGone", true).await;
     for (job, count) in [("shard", 9.0), ("gateway", 2.0), ("worker", 1.0)] {
         prometheus.await_values(&format!(r#"sum(gavel_ready{{job="{job}"}})"#), &[count]).await;
     }

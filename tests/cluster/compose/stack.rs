@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::Value;
 use tokio::process::Command;
 
-use super::docker::{build_image, compose_environment, output_of};
+use super::docker::{compose_environment, output_of, supply_binary};
 use crate::{
     chaos::House,
     harness::{Site, eventually},
@@ -22,11 +22,12 @@ pub struct Stack {
 
 impl Stack {
     pub async fn up() -> Self {
-        build_image().await;
+        supply_binary().await;
         let mut stack = Self { site: Site::new().await, admin_token: String::new(), settings: BTreeMap::new() };
         stack.set("COMPOSE_PROJECT_NAME", format!("gavel-test-{}", process::id()));
         // Neither Debian nor conda-forge has Grafana.
         stack.set("GRAFANAS", 0);
+        stack.set("GAVEL_BIDS_PER_SECOND", 0);
         stack.set("OPEN_FILES", 8_192);
         // A debug build needs more time for an invoice than thirteen processes leave over on two cores.
         stack.set("WORKER_CPU_SHARES", 2_048);
