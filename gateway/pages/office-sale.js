@@ -46,6 +46,11 @@ export function showSale(api, sale) {
   const openSale = byId("open-sale");
   openSale.onclick = () =>
     attempt(openSale, async () => {
+      if (form.hasUnsavedChanges) {
+        throw new Error(
+          "Opening fixes the terms, and your changes to them are not saved. Save them, or reload the page.",
+        );
+      }
       adopt(await api.post(`${office.path}/open`));
       tell("The sale is open.");
     });

@@ -20,6 +20,8 @@ export class TermsForm {
   /** The terms that the form was filled from. @type {Record<string, any> | undefined} */
   #saved;
   #isOpen = false;
+  /** What the form held when it was last filled or saved. */
+  #settled = "";
 
   /** @param {(id: string, terms: object) => Promise<void>} save */
   constructor(save) {
@@ -35,7 +37,14 @@ export class TermsForm {
     this.#form.addEventListener("invalid", unfold, true);
     addTier("0", "");
     this.#fitFormat();
-    onSubmit(this.#form, () => save(this.#input("id").value, this.#read()));
+    onSubmit(this.#form, async () => {
+      await save(this.#input("id").value, this.#read());
+      this.#settled = this.#contents();
+    });
+  }
+
+  get hasUnsavedChanges() {
+    return this.#contents() !== this.#settled;
   }
 
   /** @param {string} id @param {Sale["house"]} [house] */
@@ -44,9 +53,10 @@ export class TermsForm {
     for (const name of HOUSE) this.#input(`house_${name}`).value = house?.[name] ?? "";
   }
 
-  /** What is being typed is left alone unless the saved terms change. @param {Sale} sale */
+  /** What is being typed is left alone unless the saved terms change or become fixed. @param {Sale} sale */
   edit({ id, seq, state, current, announcement, ...terms }) {
-    if (JSON.stringify(terms) !== JSON.stringify(this.#saved)) this.#fill(id, terms);
+    const hasOpened = state !== "draft" && !this.#isOpen;
+    if (hasOpened || JSON.stringify(terms) !== JSON.stringify(this.#saved)) this.#fill(id, terms);
     this.#isOpen = state !== "draft";
     for (const input of this.#form.querySelectorAll("input, select")) {
       const name = input.getAttribute("name") ?? "";
@@ -77,6 +87,14 @@ export class TermsForm {
     for (const { from, percent } of terms.premium) addTier(currency.exact(from).replace(/^\D+/, ""), percent);
     if (!terms.premium.length) addTier("0", "");
     this.#fitFormat();
+    this.#settled = this.#contents();
+  }
+
+  #contents() {
+    const inputs = /** @type {HTMLInputElement[]} */ ([...this.#form.elements]);
+    return JSON.stringify(
+      inputs.filter(({ value }) => value).map(({ name, value, checked }) => [name, value, checked]),
+    );
   }
 
   #read() {

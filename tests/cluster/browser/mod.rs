@@ -10,6 +10,7 @@ mod lost_gateway;
 mod markup;
 mod registration;
 mod scale;
+mod terms;
 
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, MutexGuard};
