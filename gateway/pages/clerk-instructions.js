@@ -67,7 +67,8 @@ export function lotInstructions(currency) {
       return {
         on: "lot",
         action: () => ({ action: "absentee_bid", amount, paddle }),
-        done: (lot) => `Written bid entered. Paddle ${paddle} ${lot.leader === paddle ? "leads" : "is outbid"}.`,
+        done: ({ lot, leader }) =>
+          `Written bid of ${money(amount)} on lot ${lot}. Paddle ${paddle} ${leader === paddle ? "leads" : "is outbid"}.`,
       };
     },
   };

@@ -17,6 +17,8 @@ export function listenForKeys(onEscape) {
       field?.blur();
       return onEscape();
     }
+    // A button keeps the focus after a click, and a held Enter would press it over and over.
+    if (key === "enter" && event.repeat) return event.preventDefault();
     if (field && field !== paddle && field !== amount) return;
     if (!field && /^\d$/.test(key)) return paddle.focus();
 

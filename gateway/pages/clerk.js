@@ -57,8 +57,22 @@ function openDesk(sale) {
     show("connection", { connected: "", stopped: `You are signed out. ${ASK_FOR_A_LINK}` }[String(state)] ?? lost);
   });
 
+  // A clock or another clerk may turn the page between the typing and the key.
+  /** @type {string | undefined} */
+  let typedFor;
+  for (const field of [paddle, amount]) {
+    field.addEventListener("beforeinput", () => {
+      if (!paddle.value && !amount.value) typedFor = desk.seen?.lot;
+    });
+  }
+
   for (const [button, instruction] of Object.entries(lotInstructions(desk.currency))) {
-    byId(button).onclick = () => {
+    byId(button).onclick = ({ detail: clicks }) => {
+      if (button === "void" && clicks > 1) return;
+      if ((paddle.value || amount.value) && typedFor !== desk.seen?.lot) {
+        clearEntry();
+        return say(`That was typed for lot ${typedFor}, and this is lot ${desk.seen?.lot}. Nothing was sent.`, true);
+      }
       if (button === "withdraw" && !confirm(`Withdraw lot ${desk.seen?.lot} from the sale?`)) return;
       try {
         instruct(instruction({ paddle: paddle.value.trim(), amount: amount.value.trim() }));
