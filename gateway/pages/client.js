@@ -67,6 +67,9 @@ const RESEND_MS = 400;
 const PROBE_EVERY_MS = 10_000;
 const PROBE_PATIENCE_MS = 5000;
 const ACK_PATIENCE_MS = 1000;
+const READ_PATIENCE_MS = 10_000;
+/** A page that is awake hears at least the answer to each probe. */
+const LONGEST_SILENCE_MS = PROBE_EVERY_MS + 1000;
 
 /** An id for a bid or an action. `crypto.randomUUID` is missing from pages served by plain HTTP. */
 export function freshId() {
@@ -96,7 +99,7 @@ export class Api {
 
   /** @param {string} path @returns {Promise<any>} */
   async get(path) {
-    return (await this.request("GET", path)).json();
+    return (await this.request("GET", path, undefined, READ_PATIENCE_MS)).json();
   }
 
   /** @param {string} path @param {unknown} [body] @returns {Promise<any>} */
@@ -133,13 +136,17 @@ export class Api {
   }
 
   /** A `Blob` or `File` is sent as it is, and any other body as JSON.
-   * @param {string} method @param {string} path @param {unknown} [body] */
-  async request(method, path, body) {
+   * @param {string} method @param {string} path @param {unknown} [body]
+   * @param {number} [patienceMs] For the answer to begin. On a dead line a browser would wait for minutes. */
+  async request(method, path, body, patienceMs) {
     const headers = new Headers(this.token ? { Authorization: `Bearer ${this.token}` } : {});
     const isJson = body !== undefined && !(body instanceof Blob);
     if (isJson) headers.set("Content-Type", "application/json");
     const sent = body instanceof Blob ? body : JSON.stringify(body);
-    const response = await fetch(`${this.origin}/v1${path}`, { method, headers, body: sent });
+    const line = new AbortController();
+    const timer = patienceMs && setTimeout(() => line.abort(new TypeError("There was no answer.")), patienceMs);
+    const answer = fetch(`${this.origin}/v1${path}`, { method, headers, body: sent, signal: line.signal });
+    const response = await answer.finally(() => clearTimeout(timer));
     if (response.ok) return response;
     // A proxy in front of Gavel answers in its own way.
     const unexplained = { code: "unavailable", message: `The server answered with status ${response.status}.` };
@@ -171,6 +178,8 @@ export class Saleroom {
   #unanswered = new Map();
   #failures = 0;
   #isProbing = false;
+  /** By the device's own clock, the only one that runs through a sleep. */
+  #heardAt = 0;
   #clockOffsetMs = Date.now() - performance.now();
   /** The one thing that is due next: a probe, giving up on a probe, or a reconnect. */
   #timer = 0;
@@ -266,6 +275,8 @@ export class Saleroom {
 
   /** After a sleep the socket may be dead without saying so, and the page's clock has stood still. */
   #wake() {
+    const hasSlept = Date.now() - this.#heardAt > LONGEST_SILENCE_MS;
+    if (hasSlept && this.connection.state === "connected") this.#reconnect();
     if (this.#socket) return this.#probe();
     this.#schedule(() => this.#connect(), Math.random() * FIRST_RECONNECT_MS);
   }
@@ -303,6 +314,7 @@ export class Saleroom {
 
   /** @param {any} message */
   #receive(message) {
+    this.#heardAt = Date.now();
     switch (message.type) {
       case "welcome":
         return this.#welcome(message);
