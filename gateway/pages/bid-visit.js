@@ -22,15 +22,20 @@ export class Visit {
   /** @type {Map<string, Lot>} */
   #lots = new Map();
   #changed;
+  #tell;
   #approvalTimer = 0;
 
-  /** @param {Api} api @param {Sale} terms @param {() => void} changed */
-  constructor(api, terms, changed) {
+  /**
+   * @param {Api} api @param {Sale} terms @param {() => void} changed
+   * @param {(news: Standing) => void} tell Hears of a standing that someone else changed
+   */
+  constructor(api, terms, changed, tell) {
     this.api = api;
     this.terms = terms;
     this.path = `/sales/${terms.id}`;
     this.currency = new Currency(terms.currency);
     this.#changed = changed;
+    this.#tell = tell;
     this.saleroom = new Saleroom(api, terms.id)
       .on("lot", (state) => this.#update(state))
       .on("standing", (standing) => this.#hear(standing))
@@ -90,7 +95,12 @@ export class Visit {
     /** @type {Me} */
     const me = await persistently(() => this.api.get(`${this.path}/me`)).catch(() => stranger);
     this.me = me;
-    for (const standing of me.lots) this.#stand(standing);
+    for (const standing of me.lots) {
+      // What happened while the line was down comes by no message.
+      const known = this.standings.get(standing.lot);
+      if (known && known.seq < standing.seq && known.status !== standing.status) this.#tell(standing);
+      this.#stand(standing);
+    }
     clearTimeout(this.#approvalTimer);
     // No message tells of an approval.
     if (!me.approved && me !== stranger && this.sale.state !== "ended") {
@@ -146,6 +156,7 @@ export class Visit {
   /** @param {Standing} standing */
   #hear(standing) {
     this.#stand(standing);
+    this.#tell(standing);
     // Someone else made them the leader, as by an absentee bid, so their maximum is not known here.
     if (standing.status === "leading") this.readMe();
   }

@@ -11,7 +11,7 @@ import { connectionWords, isBiddable } from "./lot-display.js";
 import { persistently } from "./patience.js";
 import { lotLink, signIn, signOut } from "./sign-in.js";
 
-/** @import { Lot, Sale, Standing } from "./client.js" */
+/** @import { Lot, Sale } from "./client.js" */
 
 /** Clocks move, and the watched lots catch up with a scroll, this often. */
 const TICK_MS = 200;
@@ -23,11 +23,12 @@ class Page {
   #chosen = null;
   /** @type {Lot | undefined} */
   #shown;
-  #newsTimer = 0;
+  /** It runs down only while the page can be seen. */
+  #newsLeftMs = 0;
 
   /** @param {Api} api @param {Sale} terms */
   constructor(api, terms) {
-    this.visit = new Visit(api, terms, this.#redraw);
+    this.visit = new Visit(api, terms, this.#redraw, (news) => this.#tell(news));
     this.account = new Account(this.visit);
     this.lotView = new LotView(this.visit);
     this.paddle = new Paddle(this.visit, () => this.account.register());
@@ -52,9 +53,10 @@ class Page {
       this.#readAddress();
       this.#turnToLot();
     });
-    this.visit.saleroom.on("standing", (standing) => this.#tell(standing));
     this.#readAddress();
     setInterval(() => {
+      if (!document.hidden) this.#newsLeftMs -= TICK_MS;
+      if (this.#newsLeftMs <= 0) show("elsewhere", "");
       this.#watch();
       this.#redraw();
     }, TICK_MS);
@@ -91,8 +93,12 @@ class Page {
 
   #draw() {
     const { sale, saleroom, isCatalogueWhole } = this.visit;
-    const lot = this.#lotToShow();
+    const [before, lot] = [this.#shown, this.#lotToShow()];
     this.#shown = lot;
+    // The next lot may be called a moment after the hammer, too soon for the winner to have seen the result.
+    if (before && before !== lot && !this.#chosen && this.visit.status(before) === "won") {
+      this.#tell({ lot: before.lot, status: "won" });
+    }
     byId("sale").hidden = !lot;
     const browse = isBrowsing() && lot ? `Lot ${lot.lot}` : "All lots";
     this.catalogue.draw(lot);
@@ -108,16 +114,18 @@ class Page {
     this.paddle.draw(lot);
   }
 
-  /** News of a lot that is not in view. @param {Standing} standing */
+  /** News of a lot that is not in view. @param {{lot: string, status: string}} standing */
   #tell({ lot, status }) {
     const words = { outbid: `You are outbid on lot ${lot}`, won: `You won lot ${lot}` }[status];
-    if (!words || lot === this.#shown?.lot) return;
+    if (!words || (lot === this.#shown?.lot && !isBrowsing())) return;
     const news = byId("elsewhere");
-    const clear = () => news.replaceChildren();
-    news.replaceChildren(make("a", { href: lotLink(this.visit.terms.id, lot), onclick: clear }, words));
+    const onclick = () => {
+      news.replaceChildren();
+      this.#turnToLot();
+    };
+    news.replaceChildren(make("a", { href: lotLink(this.visit.terms.id, lot), onclick }, words));
     mark(news, "data-status", status);
-    clearTimeout(this.#newsTimer);
-    this.#newsTimer = setTimeout(clear, NEWS_MS);
+    this.#newsLeftMs = NEWS_MS;
   }
 }
 

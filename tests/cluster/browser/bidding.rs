@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{NO_WORKER, bid, bid_elsewhere, open_sale, phone_of, review, take_turn, vases};
-use crate::harness::{Cluster, assert_has};
+use crate::harness::{Cluster, Staff, assert_has};
 
 #[tokio::test]
 async fn a_bid_that_is_overtaken_during_its_review_is_sent_as_seen_and_leaves_the_button_free() {
@@ -47,4 +47,21 @@ async fn a_maximum_answers_a_rival_and_is_remembered_after_a_reload() {
     phone.await_text("#standing", "You are leading, with a maximum of £1,200").await;
     bid_elsewhere(&sale, &rival, "1", 130_000).await;
     phone.await_text("#standing", "You are outbid").await;
+}
+
+#[tokio::test]
+async fn a_winner_is_told_though_the_next_lot_is_called_at_once() {
+    let _turn = take_turn().await;
+    let mut cluster = Cluster::up(NO_WORKER).await;
+    let sale = open_sale(&cluster, json!({"format": "clerked"}), vases(2)).await;
+    let [bidder] = sale.bidders().await;
+    sale.act(json!({"id": "start", "action": "start"})).await;
+    let phone = phone_of(&bidder, &mut cluster, &sale).await;
+    bid(&phone, "£100").await;
+    phone.await_text("#standing", "You are leading").await;
+
+    Staff::admin(&sale).on_lot("1", json!({"action": "hammer"})).await;
+    phone.await_text("#standing", "You won").await;
+    sale.act(json!({"id": "next", "action": "next"})).await;
+    phone.await_text("#elsewhere", "You won lot 1").await;
 }
