@@ -19,17 +19,24 @@ export function signIn() {
     const next = new URLSearchParams(location.hash.slice(1));
     if (next.has("token") || (next.get("sale") ?? "") !== sale) location.reload();
   });
-  return { sale, token: localStorage.getItem(key(sale)) ?? undefined };
+  const newest = localStorage.getItem(key(sale));
+  if (!newest) return { sale, token: undefined };
+  // Someone else's link, opened in another tab, must not change whose paddle this one holds after a reload.
+  const own = sessionStorage.getItem(key(sale)) ?? newest;
+  sessionStorage.setItem(key(sale), own);
+  return { sale, token: own };
 }
 
 /** @param {string} sale @param {string} token */
 export function keepToken(sale, token) {
   localStorage.setItem(key(sale), token);
+  sessionStorage.setItem(key(sale), token);
 }
 
 /** @param {string} sale */
 export function signOut(sale) {
   localStorage.removeItem(key(sale));
+  sessionStorage.removeItem(key(sale));
   location.reload();
 }
 
