@@ -1,11 +1,9 @@
 use std::ops::Add;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Unix milliseconds.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, utoipa::ToSchema,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, utoipa::ToSchema)]
 pub struct Timestamp(pub u64);
 
 impl Timestamp {
@@ -29,5 +27,27 @@ impl Add<u64> for Timestamp {
 
     fn add(self, ms: u64) -> Self {
         Self(self.0.saturating_add(ms))
+    }
+}
+
+/// Six bytes in binary, which reach past [`Timestamp::LATEST`]. Each bid stores two, and a plain number would take nine.
+impl Serialize for Timestamp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            return serializer.serialize_u64(self.0);
+        }
+        let [bytes @ .., _, _] = self.0.min((1 << 48) - 1).to_le_bytes();
+        bytes.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Timestamp {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            return u64::deserialize(deserializer).map(Self);
+        }
+        let mut bytes = [0; 8];
+        bytes[..6].copy_from_slice(&<[u8; 6]>::deserialize(deserializer)?);
+        Ok(Self(u64::from_le_bytes(bytes)))
     }
 }

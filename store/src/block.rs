@@ -6,7 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::FORMAT_VERSION;
 
-const HASH_BYTES: usize = 16;
+const HASH_BYTES: usize = 12;
 
 /// How far a log has been read or written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

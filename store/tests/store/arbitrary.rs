@@ -11,7 +11,7 @@ use proptest::prelude::*;
 
 use crate::{frozen, noise};
 
-const HASH_BYTES: usize = 16;
+const HASH_BYTES: usize = 12;
 
 fn bodies(name: &str, checksum_bytes: usize) -> Vec<Vec<u8>> {
     frozen::bytes(name).iter().map(|bytes| bytes[..bytes.len() - checksum_bytes].to_vec()).collect()

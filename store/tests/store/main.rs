@@ -5,3 +5,4 @@ mod frozen;
 mod golden;
 #[path = "../../../proto/tests/arbitrary/noise.rs"]
 mod noise;
+mod size;
