@@ -179,9 +179,10 @@ impl Term<'_> {
     }
 
     fn read_frame(&mut self, link: Link, mut frame: &[u8]) {
+        let arrived_at = self.clock.now();
         while !frame.is_empty() {
             match codec::decode_next(&mut frame) {
-                Ok(message) => self.shard.handle(Event::Heard(link, message), self.clock.now()),
+                Ok(message) => self.shard.handle(Event::Heard(link, message), arrived_at),
                 Err(error) => {
                     tracing::error!(%error, "closing a link");
                     return self.links.close(link);

@@ -4,7 +4,7 @@ use std::{cell::Cell, pin::pin, rc::Rc, time::Duration};
 
 use gavel_proto::{
     job::Queue,
-    roster::{BEAT_MS, Epoch, NodeInfo, POLL_MS, Role},
+    roster::{BEAT_MS, Epoch, NodeInfo, Role},
 };
 use gavel_runtime::{metrics::Metrics, node::Readiness, process::stop_signal};
 use gavel_store::{
@@ -20,7 +20,8 @@ use tokio::{
 use crate::{Flags, desk::Desk};
 
 const MAIL_SLOTS: usize = 4;
-const BETWEEN_STATEMENT_POLLS: Duration = Duration::from_millis(100);
+/// Each look at an empty list takes Redis away from bids.
+const IDLE_POLL: Duration = Duration::from_millis(100);
 /// How long jobs in hand may delay a stop. One that takes longer is offered to another worker.
 const GRACE: Duration = Duration::from_secs(5);
 
@@ -109,7 +110,7 @@ impl Shift {
                     let printed = self.desk.print_statement(request.statement).await;
                     Store::persist(|| self.store.answer_statement(request.id, &printed)).await?;
                 }
-                Ok(None) | Err(StoreError::Unavailable(_)) => sleep(BETWEEN_STATEMENT_POLLS).await,
+                Ok(None) | Err(StoreError::Unavailable(_)) => sleep(IDLE_POLL).await,
                 Err(error) => return Err(error),
             }
         }
@@ -128,7 +129,7 @@ impl Shift {
             let slot = Slot { worker: self.epoch.get(), queue, index };
             match self.store.take(slot).await {
                 Ok(Some(taken)) => return Ok(Some((slot, taken))),
-                Ok(None) | Err(StoreError::Unavailable(_)) => sleep(Duration::from_millis(POLL_MS)).await,
+                Ok(None) | Err(StoreError::Unavailable(_)) => sleep(IDLE_POLL).await,
                 Err(error) => return Err(error),
             }
         }

@@ -1,6 +1,7 @@
 //! A lot is the fold of its log. Each method decides and applies in one step, and returns the record to save.
 
 mod actions;
+mod answers;
 mod contest;
 mod participants;
 mod position;
@@ -10,15 +11,16 @@ mod steps;
 
 use foldhash::HashMap;
 use gavel_proto::{
-    BidderKey, ClientId, Money, Paddle, Refusal, Timestamp,
+    BidderKey, Money, Paddle, Refusal, Timestamp,
     action::{LotAction, LotInstruction},
-    bid::{Bid, Channel, Outcome, REMEMBERED_BIDS, Reason, Verdict},
+    bid::{Bid, Channel, Outcome, Reason, Verdict},
     bidder::Entrant,
     lot::{LotState, LotSummary},
     terms::{Format, Increments},
 };
 
 use self::{
+    answers::{Answer, Answers},
     contest::Challenge,
     participants::Participants,
     steps::{Step, Steps},
@@ -37,17 +39,9 @@ pub struct Lot {
     attempts: u64,
     steps: Steps,
     participants: Participants,
-    answers: HashMap<BidderKey, Recent<Answer, REMEMBERED_BIDS>>,
+    answers: HashMap<BidderKey, Answers>,
     actions: Recent<Acted, REMEMBERED_ACTIONS>,
     changed_at: Timestamp,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-struct Answer {
-    id: ClientId,
-    amount: Money,
-    max: bool,
-    verdict: Verdict,
 }
 
 /// A record that has been applied and must be saved.
@@ -96,7 +90,7 @@ impl Lot {
 
     /// Not async and takes `&mut self`: no other bid can come between the check and the update.
     pub fn bid(&mut self, bid: Bid, now: Timestamp) -> (Verdict, Option<Change>) {
-        if let Some(first) = self.answers.get(&bid.bidder).and_then(|all| all.iter().find(|it| it.id == bid.id)) {
+        if let Some(first) = self.answers.get(&bid.bidder).and_then(|all| all.find(&bid.id)) {
             let reused = Verdict { outcome: Outcome::Rejected(Reason::IdReused), amount: bid.amount, seq: self.seq() };
             return (if (first.amount, first.max) == (bid.amount, bid.max) { first.verdict } else { reused }, None);
         }
@@ -259,6 +253,7 @@ impl Lot {
         decided.unwrap_or_else(|reason| (Outcome::Rejected(reason), bid.amount))
     }
 
+    #[inline]
     fn record(&mut self, event: LotEvent, mut next: Position, now: Timestamp) -> Change {
         let before = self.position;
         next.seq += u64::from(next.view() != before.view());

@@ -16,6 +16,8 @@ pub(super) struct Batch {
     /// Nothing here leaves the shard before the commit is saved.
     pub held: Vec<Output>,
     pub counted: [u64; 3],
+    /// A lot has run out of time, which is told as soon as it can be.
+    pub has_close: bool,
 }
 
 impl Batch {

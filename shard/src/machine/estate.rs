@@ -1,9 +1,6 @@
 //! One owned partition: the logs that it has in memory, their timers, and the requests that wait for them.
 
-use std::{
-    collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
-    ops::Bound,
-};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use foldhash::fast::FixedState;
 use gavel_proto::{
@@ -14,7 +11,14 @@ use gavel_proto::{
 use gavel_rules::message::Message;
 use gavel_store::{LogName, block::OpenBlock, ledger::Ledger};
 
-use super::{Link, Load, Output, batch::Batch, lots::HeldLot, offers::Offers, sales::HeldSale};
+use super::{
+    Link, Load, Output,
+    batch::Batch,
+    lots::{HeldLot, LotCount},
+    offers::Offers,
+    sales::HeldSale,
+    timers::Timers,
+};
 
 /// How long a finished lot or sale stays in memory after its last use.
 pub(super) const LINGER_MS: u64 = 10_000;
@@ -46,6 +50,7 @@ pub(super) struct Estate {
     // A fixed hasher keeps a simulated run the same each time. Only staff choose these keys.
     pub lots: HashMap<LotKey, Box<HeldLot>, FixedState>,
     pub sales: HashMap<SaleId, Box<HeldSale>, FixedState>,
+    pub lot_count: LotCount,
     pub timers: Timers,
     /// Messages within the partition, delivered before the handler that sent them ends.
     pub local: VecDeque<Message>,
@@ -63,12 +68,8 @@ pub(super) struct Upkeep {
     /// Listed in Redis as one that a new owner must load.
     pub is_active: bool,
     pub used_at: Timestamp,
-    timer: Option<Timestamp>,
+    pub timer: Option<Timestamp>,
 }
-
-/// A timer is never moved later, since each bid would move it; it is set again when it is found early.
-#[derive(Default)]
-pub(super) struct Timers(BTreeMap<Timestamp, BTreeSet<LogName>>);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Census {
@@ -122,37 +123,13 @@ impl Upkeep {
     }
 }
 
-impl Timers {
-    pub fn set(&mut self, upkeep: &mut Upkeep, due: Option<Timestamp>, log: impl Fn() -> LogName) {
-        if let Some(due) = due.filter(|&due| upkeep.timer.is_none_or(|set| due < set)) {
-            upkeep.timer.inspect(|&set| self.cancel(set, &log()));
-            upkeep.timer = Some(due);
-            self.0.entry(due).or_default().insert(log());
-        }
-    }
-
-    fn cancel(&mut self, due: Timestamp, log: &LogName) {
-        if self.0.get_mut(&due).is_some_and(|logs| logs.remove(log) && logs.is_empty()) {
-            self.0.remove(&due);
-        }
-    }
-
-    fn pop(&mut self, until: Timestamp) -> Option<LogName> {
-        let mut first = self.0.first_entry().filter(|entry| *entry.key() <= until)?;
-        let log = first.get_mut().pop_first();
-        if first.get().is_empty() {
-            first.remove();
-        }
-        log
-    }
-}
-
 impl Estate {
     pub fn inherit(partition: Partition, ledgers: Vec<Ledger>, vacated_at: Option<Timestamp>, desk: &mut Desk) -> Self {
         let mut estate = Self {
             partition,
             lots: HashMap::default(),
             sales: HashMap::default(),
+            lot_count: LotCount::default(),
             timers: Timers::default(),
             local: VecDeque::new(),
             inbox_consumed: 0,
@@ -229,11 +206,11 @@ impl Estate {
     }
 
     pub fn next_timer(&self) -> Option<Timestamp> {
-        self.timers.0.keys().next().copied().filter(|_| self.inbox_drained)
+        self.timers.first().filter(|_| self.inbox_drained)
     }
 
     pub fn timer_after(&self, time: Timestamp) -> Option<Timestamp> {
-        self.timers.0.range((Bound::Excluded(time), Bound::Unbounded)).next().map(|(&due, _)| due)
+        self.timers.first_after(time)
     }
 
     pub fn fire_timers(&mut self, attested: Timestamp, desk: &mut Desk) {
@@ -255,14 +232,19 @@ impl Estate {
 
     pub fn seal(&mut self, log: LogName, batch: &mut Batch) {
         match log {
-            LogName::Lot(key) => self.lots.get_mut(&key).expect("an unsaved lot stays in memory").seal(key, batch),
+            LogName::Lot(key) => {
+                let lot = self.lots.get_mut(&key).expect("an unsaved lot stays in memory");
+                lot.recount(&mut self.lot_count);
+                lot.seal(key, batch);
+            }
             LogName::Sale(id) => self.sales.get_mut(&id).expect("an unsaved sale stays in memory").seal(id, batch),
         }
     }
 
     pub fn count(&self, mut census: Census) -> Census {
         census.partitions += 1;
-        self.lots.values().for_each(|lot| lot.count(&mut census));
+        census.open_lots += self.lot_count.open;
+        census.damaged_logs += self.lot_count.damaged;
         self.sales.values().for_each(|sale| sale.count(&mut census));
         census
     }

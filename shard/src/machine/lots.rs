@@ -23,13 +23,16 @@ use gavel_store::{
 };
 
 use super::{
-    Census, OUTAGE_MS, Output,
+    OUTAGE_MS, Output,
     batch::Batch,
-    estate::{Asked, Desk, Estate, LINGER_MS, Timers, Upkeep},
+    estate::{Asked, Desk, Estate, LINGER_MS, Upkeep},
+    timers::Timers,
 };
 
 /// More than a damaged block could have added to `seq`.
 const SEQ_LEAP: u64 = 1 << 24;
+/// Each distinct timer costs a commit and a probe, so reminders share theirs.
+const REMINDER_GRAIN_MS: u64 = 50;
 
 pub(super) struct HeldLot {
     ledger: LotLedger,
@@ -39,6 +42,14 @@ pub(super) struct HeldLot {
     newcomers: Vec<Paddle>,
     concerns: Vec<Paddle>,
     struck: Vec<(u64, Struck)>,
+    counted_as: LotCount,
+}
+
+/// Kept as lots change, since looking through 100,000 for each census would hold up bids.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct LotCount {
+    pub open: usize,
+    pub damaged: usize,
 }
 
 /// One lot, with all that a handler may touch for it.
@@ -131,8 +142,10 @@ impl Estate {
             newcomers: Vec::new(),
             concerns: Vec::new(),
             struck: Vec::new(),
+            counted_as: self.lots.get(&key).map(|replaced| replaced.counted_as).unwrap_or_default(),
         };
         held.set_timer(&key, &mut self.timers);
+        held.recount(&mut self.lot_count);
         self.lots.insert(key, Box::new(held));
     }
 
@@ -215,6 +228,7 @@ impl Handler<'_> {
         if let Some(deadline) = deadline.filter(|&deadline| deadline <= attested) {
             self.change(|lot, now| ((), lot.undergo(LotEvent::TimeUp, now)));
             self.desk.batch.held.push(Output::Closed(deadline));
+            self.desk.batch.has_close = true;
         } else if self.held.leaves_at().is_none() {
             self.change(|lot, now| ((), lot.remind(now)));
         }
@@ -275,10 +289,13 @@ impl HeldLot {
         batch.commit.lots.push(LotWrite { key, block, summary, newcomers, struck: std::mem::take(&mut self.struck) });
     }
 
-    pub fn count(&self, census: &mut Census) {
-        census.open_lots +=
-            usize::from(self.ledger.lot.as_ref().is_some_and(|it| it.position().state == LotState::Open));
-        census.damaged_logs += usize::from(self.ledger.damage.is_some());
+    /// A lot leaves memory only when it is neither open nor damaged, so leaving changes no count.
+    pub fn recount(&mut self, all: &mut LotCount) {
+        let is_open = self.ledger.lot.as_ref().is_some_and(|it| it.position().state == LotState::Open);
+        let own = LotCount { open: is_open.into(), damaged: self.ledger.damage.is_some().into() };
+        let before = std::mem::replace(&mut self.counted_as, own);
+        *all =
+            LotCount { open: all.open + own.open - before.open, damaged: all.damaged + own.damaged - before.damaged };
     }
 
     /// A damaged lot stays, so that it is counted until someone withdraws it.
@@ -288,8 +305,9 @@ impl HeldLot {
     }
 
     fn set_timer(&mut self, key: &LotKey, timers: &mut Timers) {
-        let own = self.ledger.lot.as_ref().map(|lot| [lot.position().deadline(), lot.next_reminder()]);
+        let shared = |due: Timestamp| Timestamp(due.0.next_multiple_of(REMINDER_GRAIN_MS));
+        let own = self.ledger.lot.as_ref().map(|lot| [lot.position().deadline(), lot.next_reminder().map(shared)]);
         let due = own.into_iter().flatten().chain([self.leaves_at()]).flatten().min();
-        timers.set(&mut self.upkeep, due, || LogName::Lot(key.clone()));
+        timers.set(&mut self.upkeep.timer, due, || LogName::Lot(key.clone()));
     }
 }

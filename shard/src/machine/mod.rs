@@ -6,9 +6,11 @@ mod batch;
 mod estate;
 mod lots;
 mod offers;
+mod pace;
 mod presence;
 mod sales;
 mod tenure;
+mod timers;
 mod watchdog;
 
 use gavel_proto::{
@@ -23,13 +25,12 @@ use self::{
     batch::Batch,
     estate::{Asked, Desk},
     offers::Offers,
+    pace::{Pace, SHORTEST_GAP_MS},
     presence::Presence,
     tenure::Holding,
     watchdog::Watchdog,
 };
 
-/// Commits start at least this far apart, so that Redis syncs a batch and not each bid.
-const COMMIT_GAP_MS: u64 = 2;
 /// With this many replies waiting for a commit, the shard reads no more from its gateways.
 const MOST_HELD: usize = 65_536;
 
@@ -85,6 +86,7 @@ pub struct Shard {
     in_flight: Option<InFlight>,
     commits: u64,
     committed_at: Timestamp,
+    pace: Pace,
     leaving: bool,
 }
 
@@ -106,6 +108,7 @@ impl Shard {
             in_flight: None,
             commits: 0,
             committed_at: Timestamp::default(),
+            pace: Pace::default(),
             leaving: false,
         }
     }
@@ -218,9 +221,13 @@ impl Shard {
     }
 
     fn commit_due(&self) -> Option<Timestamp> {
-        let wanted = if self.desk.batch.is_empty() { self.proof_due(self.committed_at) } else { Timestamp::default() };
-        let wanted = self.desk.offers.next_due().map_or(wanted, |due| due.min(wanted));
-        self.in_flight.is_none().then(|| wanted.max(self.committed_at + COMMIT_GAP_MS))
+        self.in_flight.is_none().then(|| {
+            let (last, batch) = (self.committed_at, &self.desk.batch);
+            let rested = last + if batch.has_close { SHORTEST_GAP_MS } else { self.pace.gap_ms() };
+            let wanted =
+                [(!batch.is_empty()).then_some(rested), self.desk.offers.next_due().map(|due| due.max(rested))];
+            wanted.into_iter().flatten().fold(self.proof_due(last), Timestamp::min).max(last + SHORTEST_GAP_MS)
+        })
     }
 
     fn commit(&mut self) {
@@ -251,6 +258,7 @@ impl Shard {
     fn saved(&mut self, accepted: [usize; 2]) {
         let InFlight { mut held, offered } = self.in_flight.take().expect("a receipt follows a commit");
         self.presence.saved(self.committed_at);
+        self.pace.saved(self.desk.now.ms_since(self.committed_at));
         self.desk.offers.settle(offered, accepted, self.desk.now);
         self.desk.outputs.append(&mut held);
     }

@@ -22,7 +22,8 @@ use gavel_store::{
 use super::{
     Census,
     batch::Batch,
-    estate::{Asked, Desk, Estate, LINGER_MS, Timers, Upkeep},
+    estate::{Asked, Desk, Estate, LINGER_MS, Upkeep},
+    timers::Timers,
 };
 
 pub(super) struct HeldSale {
@@ -222,7 +223,7 @@ impl HeldSale {
 
     fn set_timer(&mut self, id: &SaleId, timers: &mut Timers) {
         let due = self.ledger.sale.as_ref().and_then(Sale::deadline).or_else(|| self.leaves_at());
-        timers.set(&mut self.upkeep, due, || LogName::Sale(id.clone()));
+        timers.set(&mut self.upkeep.timer, due, || LogName::Sale(id.clone()));
     }
 }
 
