@@ -181,6 +181,11 @@ impl<W> Router<W> {
         !self.owners.is_empty() && self.owners.iter().all(|owner| owner.is_some_and(&is_responsive))
     }
 
+    /// Some requests wait for their first [`Self::dispatch`].
+    pub fn has_fresh(&self) -> bool {
+        !self.fresh.is_empty()
+    }
+
     pub fn unanswered(&self) -> usize {
         self.pending.len()
     }

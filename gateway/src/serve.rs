@@ -99,6 +99,10 @@ async fn drive(gateway: Arc<Gateway>, mut heard: mpsc::Receiver<LinkEvent>) {
         let due = gateway.hub().turn(event.take(), &mut heard);
         let Some(due) = due else {
             tokio::task::yield_now().await;
+            // A shard or Redis on this core would otherwise wait out the sweep's time slice at each step of a commit.
+            if gateway.hub().is_awaiting_shards() {
+                std::thread::yield_now();
+            }
             continue;
         };
         if due != alarm.deadline() || alarm.is_elapsed() {

@@ -160,3 +160,15 @@ async fn a_long_list_of_bidders_is_refused_whole_or_registered_with_the_paddles_
     let registered = sale.register(list(103)).await;
     assert_eq!([0, 2_999, 3_000].map(|place| registered[place].paddle), [104, 3_103, 103]);
 }
+
+#[tokio::test]
+async fn a_ping_gets_its_pong_and_a_close_its_close() {
+    let (cluster, sale, _) = open_sale(&[], 1).await;
+    let url = format!("ws://{}{}", sale.api.address, sale.path("/ws"));
+    let (mut socket, _) = client_async(url, TcpStream::connect(sale.api.address).await.unwrap()).await.unwrap();
+    socket.send(Message::Ping("there?".into())).await.unwrap();
+    assert_eq!(socket.next().await.unwrap().unwrap(), Message::Pong("there?".into()));
+    socket.close(None).await.unwrap();
+    assert!(socket.next().await.unwrap().unwrap().is_close());
+    cluster.await_total(Role::Gateway, "gavel_connections", 0.0).await;
+}

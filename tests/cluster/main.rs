@@ -17,6 +17,7 @@ mod imports;
 mod limits;
 mod links;
 mod monitoring;
+mod overload;
 mod own_site;
 mod power_cut;
 mod recovery;

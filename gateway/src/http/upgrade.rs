@@ -12,7 +12,7 @@ use tokio_tungstenite::{
 
 use super::{ApiError, App, extract::Path};
 use crate::{
-    hub::{Rationed, socket_config},
+    hub::{Wire, socket_config},
     limits,
 };
 
@@ -32,8 +32,7 @@ pub async fn upgrade(gateway: App, Path(sale): Path<SaleId>, mut request: Reques
         let (stream, early) = (parts.io.into_inner(), parts.read_buf.to_vec());
         setsockopt(&stream, SndBuf, &limits::KERNEL_SEND_BYTES).ok();
         let stream =
-            WebSocketStream::from_partially_read(Rationed::new(stream), early, Role::Server, Some(socket_config()))
-                .await;
+            WebSocketStream::from_partially_read(Wire::new(stream), early, Role::Server, Some(socket_config())).await;
         gateway.with_hub(|hub| hub.admit(sale, stream, is_unknown));
     });
     Ok(response)

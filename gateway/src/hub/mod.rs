@@ -1,17 +1,16 @@
 //! The gateway's loop: all its sockets, links and followed sales, served by one task in short turns.
 
-mod rationed;
 mod rooms;
 mod screens;
 mod session;
 mod shards;
 mod socket;
+mod wire;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use gavel_proto::{
     SaleId, Timestamp,
-    codec::to_json,
     link::{Command, Reply},
     roster::{Epoch, Partition, Partitions},
     socket::ToClient,
@@ -22,19 +21,18 @@ use tokio::{
     sync::{Notify, mpsc, oneshot},
     time::Instant,
 };
-use tokio_tungstenite::tungstenite::Message;
 
-pub use self::{
-    rationed::Rationed,
-    shards::LinkEvent,
-    socket::{Bell, config as socket_config},
-};
 use self::{
     rooms::Rooms,
-    screens::{Screens, Stale},
+    screens::{Screens, Stale, WatchId},
     session::close,
     shards::ShardLink,
     socket::{Flow, Socket, SocketId, Stream, Visitor},
+};
+pub use self::{
+    shards::LinkEvent,
+    socket::{Bell, config as socket_config},
+    wire::Wire,
 };
 use crate::{
     Policy,
@@ -48,6 +46,10 @@ use crate::{
 const SWEEP_SLICE: usize = 32;
 /// Clients' messages read between two looks at the shards' replies.
 const READ_SLICE: usize = 2_048;
+/// While screens wait, bids go to the shards in batches, this share of that wait apart. Fewer commits leave more of a
+/// shared core to the sweep.
+const BATCHES_IN_A_SWEEP: u64 = 10;
+const LONGEST_BATCH_MS: u64 = 6;
 /// Each patrol looks at a share of the sockets, so that it comes to each once in a second.
 const PATROLS_IN_A_SECOND: usize = 50;
 
@@ -79,6 +81,13 @@ pub struct Hub {
     screens: Screens,
     sockets: Slab<Socket>,
     unflushed: Vec<SocketId>,
+    /// Watches of bidders who are being sent an ack on that lot: the new price can go in the same write.
+    acked: Vec<(SocketId, WatchId)>,
+    /// Scratch space for one message.
+    json: Vec<u8>,
+    /// When bids last went to the shards. Zero if something must go at once.
+    forwarded_at: Timestamp,
+    has_swept: bool,
     sockets_opened: u32,
     spectators: usize,
     most_spectators: usize,
@@ -113,6 +122,10 @@ impl Hub {
             screens: Screens::default(),
             sockets: Slab::new(),
             unflushed: Vec::new(),
+            acked: Vec::new(),
+            json: Vec::new(),
+            forwarded_at: Timestamp::default(),
+            has_swept: true,
             sockets_opened: 0,
             spectators: 0,
             most_spectators: policy.max_spectators,
@@ -136,28 +149,38 @@ impl Hub {
                 .into_iter()
                 .chain(std::iter::from_fn(|| links.try_recv().ok()))
                 .for_each(|event| self.hear_link(event));
+            while let Some((id, watch)) = self.acked.pop() {
+                if self.socket(id).flow == Flow::Open {
+                    self.bring_up_to_date(id, watch);
+                }
+            }
             self.flush();
         });
-        timed("messages", || {
+        let has_forwarded = timed("messages", || {
             let mut read = 0;
             for _ in 0..self.bell.waiting() {
                 let Some(id) = (read < READ_SLICE).then(|| self.bell.pop()).flatten() else { break };
                 read += 8 + self.attend(id);
             }
-            self.forward();
+            self.is_batch_due() && self.forward()
         });
         if self.now >= self.patrol_at {
             timed("patrol", || self.patrol());
         }
         timed("sweep", || {
-            self.sweep();
+            // Forwarded bids leave only when the turn ends, so it ends early, though never twice running.
+            self.has_swept = !(has_forwarded && self.has_swept);
+            if self.has_swept {
+                self.sweep();
+            }
             self.flush();
         });
         if !self.screens.unread.is_empty() {
             self.nudges.unread.notify_one();
         }
         let due = self.router.deadline().map_or(self.patrol_at, |due| due.min(self.patrol_at));
-        (!self.screens.has_stale() && self.bell.waiting() == 0).then(|| self.clock.instant_of(due))
+        let is_idle = self.screens.stale_since().is_none() && !self.router.has_fresh() && self.bell.waiting() == 0;
+        is_idle.then(|| self.clock.instant_of(due))
     }
 
     pub fn admit(&mut self, sale: SaleId, stream: Stream, is_sale_unknown: bool) {
@@ -210,8 +233,18 @@ impl Hub {
         self.rooms.clear();
     }
 
+    pub fn is_awaiting_shards(&self) -> bool {
+        self.router.unanswered() > 0
+    }
+
     pub fn sockets(&self) -> usize {
         self.sockets.len()
+    }
+
+    fn is_batch_due(&self) -> bool {
+        let waited = self.screens.stale_since().map(|since| self.turn_began.saturating_duration_since(since));
+        let gap_ms = waited.map_or(0, |waited| waited.as_millis() as u64 / BATCHES_IN_A_SWEEP);
+        self.now >= self.forwarded_at + gap_ms.min(LONGEST_BATCH_MS)
     }
 
     fn sweep(&mut self) {
@@ -219,9 +252,9 @@ impl Hub {
             let Some((id, stale, since)) = self.screens.next_stale() else { return };
             match (self.is_open(id).then(|| self.socket(id).flow), stale) {
                 (Some(Flow::Open), Stale::Watch(watch)) => {
-                    if let Some(frame) = self.screens.refresh(watch) {
+                    self.screens.mark_up_to_date(watch);
+                    if self.bring_up_to_date(id, watch) {
                         self.metrics.fanout.observe(self.turn_began.saturating_duration_since(since).as_secs_f64());
-                        self.touched(id).write(Message::Text(frame));
                     }
                     if self.socket(id).sale_watch == Some(watch) {
                         self.follow_current(id);
@@ -234,6 +267,14 @@ impl Hub {
                 self.touched(id).write_notes();
             }
         }
+    }
+
+    /// True if there was anything to send.
+    fn bring_up_to_date(&mut self, id: SocketId, watch: WatchId) -> bool {
+        let Some(json) = self.screens.take_owed(watch) else { return false };
+        self.sockets[id.place as usize].write(json.as_bytes());
+        self.touched(id);
+        true
     }
 
     fn patrol(&mut self) {
@@ -275,10 +316,7 @@ impl Hub {
                 self.refuse(id, "hello_timeout", "say hello as soon as the socket opens", close::TRY_LATER);
             }
             (.., limits::IDLE_MS..) => self.close(id, close::TRY_LATER, "no answer to a ping"),
-            (.., limits::PING_AFTER_MS..) if !socket.is_pinged => {
-                socket.is_pinged = true;
-                self.touched(id).write(Message::Ping(Default::default()));
-            }
+            (.., limits::PING_AFTER_MS..) if !socket.is_pinged => self.touched(id).ping(),
             _ => {}
         }
     }
@@ -301,7 +339,10 @@ impl Hub {
     }
 
     fn say(&mut self, id: SocketId, message: &ToClient) {
-        self.touched(id).write(Message::text(to_json(message)));
+        self.json.clear();
+        serde_json::to_writer(&mut self.json, message).expect("a vector takes any message");
+        self.sockets[id.place as usize].write(&self.json);
+        self.touched(id);
     }
 
     fn flush(&mut self) {

@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 use gavel_proto::{
-    BidderKey, Refusal, SaleId, Timestamp,
+    BidderKey, LotKey, LotNumber, Refusal, SaleId, Timestamp,
     link::{Command, LotChange},
+    roster::Partition,
 };
 use gavel_rules::sale::{BookFact, Sale, SaleFact};
 use gavel_store::{LogName, ledger::SaleLedger};
@@ -25,6 +26,8 @@ pub struct Room {
     pub is_caught_up: bool,
     pub used_at: Timestamp,
     pub bidders: HashMap<BidderKey, Vec<SocketId>>,
+    /// Lots that have had a bid since the sale last changed, which saves a hash for each further one.
+    routes: HashMap<LotNumber, Partition>,
 }
 
 /// Attaches the bidder's paddle, approval and limit as they are now.
@@ -60,7 +63,8 @@ impl Hub {
     }
 
     pub fn start_following(&mut self, id: SaleId, ledger: SaleLedger) {
-        let room = Room { ledger, is_caught_up: false, used_at: self.clock.now(), bidders: HashMap::default() };
+        let (bidders, routes) = Default::default();
+        let room = Room { ledger, is_caught_up: false, used_at: self.clock.now(), bidders, routes };
         self.rooms.entry(id).or_insert(room);
     }
 
@@ -74,6 +78,7 @@ impl Hub {
     pub fn absorb(&mut self, id: &SaleId, place: usize, block: &[u8]) {
         let Some(room) = self.rooms.get_mut(id).filter(|room| room.ledger.cursor.blocks == place) else { return };
         let records = room.ledger.absorb(id, block);
+        room.routes = HashMap::default();
         let Some(sale) = &room.ledger.sale else { return };
         self.screens.show(&LogName::Sale(id.clone()), State::Sale(sale.view().clone()), self.turn_began);
         let issued = records.iter().filter_map(|record| match &record.fact {
@@ -101,6 +106,15 @@ impl Hub {
             }
         }
         self.screens.show(&LogName::Lot(key), State::Lot(view), self.turn_began);
+    }
+
+    /// `None` unless the lot is in a sale that has been opened.
+    pub(super) fn partition_for_bids(&mut self, LotKey { sale: id, lot }: &LotKey) -> Option<Partition> {
+        let room = self.rooms.get_mut(id)?;
+        room.routes.get(lot).copied().or_else(|| {
+            let sale = room.ledger.sale.as_ref().filter(|it| !it.is_draft() && it.catalogue().get(lot).is_some())?;
+            Some(*room.routes.entry(lot.clone()).or_insert(self.partitions.of_lot(id, sale.terms().format, lot)))
+        })
     }
 
     pub(super) fn sale(&self, id: &SaleId) -> Option<&Sale> {

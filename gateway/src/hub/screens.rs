@@ -15,7 +15,6 @@ use gavel_proto::{
 use gavel_store::LogName;
 use slab::Slab;
 use tokio::time::Instant;
-use tokio_tungstenite::tungstenite::Utf8Bytes;
 
 use super::socket::SocketId;
 
@@ -43,7 +42,7 @@ struct Topic {
     name: LogName,
     partition: Option<Partition>,
     state: Option<State>,
-    frame: Option<Utf8Bytes>,
+    json: Option<String>,
     up_to_date: Vec<WatchId>,
     watchers: usize,
 }
@@ -59,6 +58,8 @@ struct Watch {
     topic: usize,
     /// Its place in `up_to_date`, if it is still there.
     place: usize,
+    /// The `seq` that it was last sent.
+    sent: Option<u64>,
 }
 
 impl State {
@@ -82,13 +83,13 @@ impl Screens {
                 name: name.clone(),
                 partition,
                 state: None,
-                frame: None,
+                json: None,
                 up_to_date,
                 watchers: 0,
             })
         });
         self.topics[topic].watchers += 1;
-        let watch = self.watches.insert(Watch { socket: Some(socket), topic, place: 0 });
+        let watch = self.watches.insert(Watch { socket: Some(socket), topic, place: 0, sent: None });
         self.queue(Stale::Watch(watch), now);
         watch
     }
@@ -107,6 +108,7 @@ impl Screens {
 
     /// Sends the present state again.
     pub fn repeat(&mut self, watch: WatchId, now: Instant) {
+        self.watches[watch].sent = None;
         if self.take_up_to_date(watch) {
             self.queue(Stale::Watch(watch), now);
         }
@@ -116,7 +118,7 @@ impl Screens {
     pub fn show(&mut self, name: &LogName, state: State, now: Instant) {
         let Some(topic) = self.by_name.get(name).map(|&topic| &mut self.topics[topic]) else { return };
         if topic.state.as_ref().is_none_or(|shown| shown.seq() < state.seq()) {
-            (topic.state, topic.frame) = (Some(state), None);
+            (topic.state, topic.json) = (Some(state), None);
             self.stale.extend(topic.up_to_date.drain(..).map(|watch| (Stale::Watch(watch), now)));
         }
     }
@@ -133,8 +135,9 @@ impl Screens {
         self.stale.push_back((stale, now));
     }
 
-    pub fn has_stale(&self) -> bool {
-        !self.stale.is_empty()
+    /// Since when the next to be served has waited.
+    pub fn stale_since(&self) -> Option<Instant> {
+        self.stale.front().map(|&(_, since)| since)
     }
 
     /// The next to serve, with its socket and since when it has waited. The caller refreshes a watch or queues it again.
@@ -151,27 +154,26 @@ impl Screens {
         }
     }
 
-    /// Marks a watch as up to date, and gives the message that makes it so; none while the state is unknown.
-    pub fn refresh(&mut self, watch: WatchId) -> Option<Utf8Bytes> {
+    /// Lets a watch that has left the queue wait for the next change.
+    pub fn mark_up_to_date(&mut self, watch: WatchId) {
         let topic = &mut self.topics[self.watches[watch].topic];
         self.watches[watch].place = topic.up_to_date.len();
         topic.up_to_date.push(watch);
-        self.frame(watch)
     }
 
-    /// The message that a watch has not had yet, if any.
-    pub fn owed(&mut self, watch: WatchId) -> Option<Utf8Bytes> {
-        if self.is_up_to_date(watch) { None } else { self.frame(watch) }
-    }
-
-    fn frame(&mut self, watch: WatchId) -> Option<Utf8Bytes> {
-        let topic = &mut self.topics[self.watches[watch].topic];
-        let message = match (&topic.name, topic.state.as_ref()?) {
-            (LogName::Lot(key), State::Lot(view)) => ToClient::Lot(LotFields::new(&key.lot, view)),
-            (_, State::Sale(view)) => ToClient::Sale(view),
-            (LogName::Sale(_), State::Lot(_)) => return None,
-        };
-        Some(topic.frame.get_or_insert_with(|| to_json(&message).into()).clone())
+    /// The message that a watch has not had yet, if any, which the caller must send.
+    pub fn take_owed(&mut self, watch: WatchId) -> Option<&str> {
+        let Watch { topic, sent, .. } = &mut self.watches[watch];
+        let Topic { name, state, json, .. } = &mut self.topics[*topic];
+        let state = state.as_ref().filter(|state| sent.replace(state.seq()) != Some(state.seq()))?;
+        if json.is_none() {
+            *json = Some(to_json(&match (name, state) {
+                (LogName::Lot(key), State::Lot(view)) => ToClient::Lot(LotFields::new(&key.lot, view)),
+                (_, State::Sale(view)) => ToClient::Sale(view),
+                (LogName::Sale(_), State::Lot(_)) => return None,
+            }));
+        }
+        json.as_deref()
     }
 
     fn is_up_to_date(&self, watch: WatchId) -> bool {

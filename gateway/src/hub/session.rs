@@ -63,8 +63,7 @@ impl Hub {
     ) -> Result<(), Box<(Command, Verdict)>> {
         let Offer { id, amount, max } = offer;
         tracing::debug!(target: "bid", %id, lot = %key, "received");
-        let sale = self.sale(&key.sale).filter(|sale| !sale.is_draft() && sale.catalogue().get(&key.lot).is_some());
-        let partition = sale.map(|sale| self.partitions.of_lot(&key.sale, sale.terms().format, &key.lot));
+        let partition = self.partition_for_bids(&key);
         let is_damaged =
             partition.is_none() && self.rooms.get(&key.sale).is_some_and(|room| room.ledger.damage.is_some());
         let command = Command::Bid(key, Bid { id, bidder, entrant: None, amount, max });
@@ -132,7 +131,13 @@ impl Hub {
             Some(Ok(Message::Binary(_))) => {
                 self.complain(id, "bad_message", "send each message as JSON in a text frame")
             }
-            Some(Ok(_)) => _ = self.touched(id),
+            Some(Ok(control)) => {
+                socket.answer_control();
+                if control.is_close() {
+                    socket.fall_silent(now);
+                }
+                socket.flush();
+            }
             Some(Err(Error::Capacity(_))) if !is_closing => {
                 let message = format!("a message may have {} bytes", limits::MESSAGE_BYTES);
                 self.refuse(id, "too_large", &message, close::TOO_LARGE);
@@ -282,8 +287,8 @@ impl Hub {
         let is_followed = socket.followed.iter().flatten().any(|it| it == lot);
         let unwanted = socket.watches.iter().position(|it| it.lot == *lot && !it.is_asked_for && !is_followed);
         if let Some(LotWatch { watch, .. }) = unwanted.map(|place| socket.watches.swap_remove(place)) {
-            if let Some(frame) = self.screens.owed(watch).filter(|_| with_last_state) {
-                self.touched(id).write(Message::Text(frame));
+            if with_last_state {
+                self.bring_up_to_date(id, watch);
             }
             self.screens.unwatch(watch);
         }

@@ -75,7 +75,12 @@ impl Hub {
         }
     }
 
-    pub(super) fn forward(&mut self) {
+    /// True if there were new requests.
+    pub(super) fn forward(&mut self) -> bool {
+        let has_fresh = self.router.has_fresh();
+        if has_fresh {
+            self.forwarded_at = self.now;
+        }
         let send = |shard, message: &ToShard<&Request>| {
             self.links
                 .get_mut(&shard)
@@ -84,6 +89,7 @@ impl Hub {
         };
         self.router.dispatch(self.now, |command| rooms::stamp(&self.rooms, command), send);
         self.close_links(|_, link| !link.outgoing.flush());
+        has_fresh
     }
 
     /// A link that died without a word is dialled again.
@@ -114,6 +120,8 @@ impl Hub {
             ToGateway::Probe(time) => {
                 if let Some(link) = self.links.get_mut(&shard) {
                     codec::encode_into(&ToShard::<Request>::Echo(time), &mut link.outgoing.frame);
+                    // A close waits for the echo.
+                    self.forwarded_at = Timestamp::default();
                 }
             }
         }
@@ -130,6 +138,8 @@ impl Hub {
                 let is_overtaken = |note: &Note| matches!(note, Note::Standing { lot, seq, .. } if *lot == key.lot && *seq < verdict.seq);
                 self.socket(id).notes.retain(|note| !(verdict.outcome.counts() && is_overtaken(note)));
                 self.say(id, &ToClient::Ack(Ack::new(&bid.id, &key.lot, verdict)));
+                let watches = &self.sockets[id.place as usize].watches;
+                self.acked.extend(watches.iter().find(|it| it.lot == key.lot).map(|it| (id, it.watch)));
             }
         }
         if let Waiter::Http(sender) = waiter {

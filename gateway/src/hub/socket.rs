@@ -17,12 +17,12 @@ use tokio_tungstenite::{
     },
 };
 
-use super::{rationed::Rationed, screens::WatchId};
+use super::{screens::WatchId, wire::Wire};
 use crate::limits;
 
 const FRAME_HEADER_BYTES: usize = 8;
 
-pub type Stream = WebSocketStream<Rationed>;
+pub type Stream = WebSocketStream<Wire>;
 
 /// A place in the hub's table, with a serial that tells its holder from earlier ones.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -100,8 +100,7 @@ pub enum Note {
 pub fn config() -> WebSocketConfig {
     WebSocketConfig::default()
         .read_buffer_size(1 << 10)
-        .write_buffer_size(32 << 10)
-        .max_write_buffer_size(limits::UNSENT_BYTES)
+        .write_buffer_size(0)
         .max_message_size(Some(limits::MESSAGE_BYTES))
         .max_frame_size(Some(limits::MESSAGE_BYTES))
 }
@@ -174,11 +173,19 @@ impl Socket {
         self.stream.poll_next_unpin(&mut Context::from_waker(&self.waker))
     }
 
-    /// Only buffers, so that one write carries many frames.
-    pub fn write(&mut self, message: Message) {
-        if matches!(self.flow, Flow::Open | Flow::Blocked) && self.stream.start_send_unpin(message).is_err() {
-            self.flow = Flow::Broken;
-        }
+    pub fn write(&mut self, json: &[u8]) {
+        self.put(|stream| stream.get_mut().put_text(json).is_ok());
+    }
+
+    pub fn ping(&mut self) {
+        self.is_pinged = true;
+        self.put(|stream| stream.start_send_unpin(Message::Ping(Default::default())).is_ok());
+    }
+
+    /// Buffers the pong or the close with which the library answers the client's own.
+    pub fn answer_control(&mut self) {
+        let mut context = Context::from_waker(Waker::noop());
+        self.put(|stream| !matches!(stream.poll_flush_unpin(&mut context), Poll::Ready(Err(_))));
     }
 
     pub fn write_notes(&mut self) {
@@ -187,12 +194,18 @@ impl Socket {
                 Note::Standing { ref lot, seq, status } => ToClient::Standing { lot, seq, status },
                 Note::Invoice(ref number) => ToClient::Invoice { number },
             });
-            self.write(Message::text(text));
+            self.write(text.as_bytes());
         }
     }
 
     pub fn close(&mut self, code: u16, reason: &'static str, now: Timestamp) {
-        self.write(Message::Close(Some(CloseFrame { code: code.into(), reason: Utf8Bytes::from_static(reason) })));
+        let frame = CloseFrame { code: code.into(), reason: Utf8Bytes::from_static(reason) };
+        self.put(|stream| stream.start_send_unpin(Message::Close(Some(frame))).is_ok());
+        self.fall_silent(now);
+    }
+
+    /// Nothing may follow a close frame.
+    pub fn fall_silent(&mut self, now: Timestamp) {
         if matches!(self.flow, Flow::Open | Flow::Blocked) {
             self.flow = Flow::Closing { since: now };
         }
@@ -200,7 +213,7 @@ impl Socket {
 
     pub fn flush(&mut self) {
         self.has_unflushed = false;
-        self.flow = match (self.stream.poll_flush_unpin(&mut Context::from_waker(&self.waker)), self.flow) {
+        self.flow = match (self.stream.get_mut().poll_send(&mut Context::from_waker(&self.waker)), self.flow) {
             (Poll::Ready(Err(_)), _) => Flow::Broken,
             (Poll::Ready(Ok(())), Flow::Blocked) => {
                 self.wake();
@@ -209,5 +222,11 @@ impl Socket {
             (Poll::Pending, Flow::Open) => Flow::Blocked,
             (_, flow) => flow,
         };
+    }
+
+    fn put(&mut self, buffer: impl FnOnce(&mut Stream) -> bool) {
+        if matches!(self.flow, Flow::Open | Flow::Blocked) && !buffer(&mut self.stream) {
+            self.flow = Flow::Broken;
+        }
     }
 }
