@@ -196,14 +196,16 @@ impl Term<'_> {
             self.handle("clock", Event::ClockStepped);
         }
         self.metrics.show_queues(news.queue_depths);
-        let pause = Duration::from_millis(if news.inboxes.iter().any(|inbox| inbox.has_more) { 2 } else { POLL_MS });
+        let (has_messages, has_more) = (!news.inboxes.is_empty(), news.inboxes.iter().any(|inbox| inbox.has_more));
         let last = News { roster: news.roster.clone(), roster_version: news.roster_version, ..News::default() };
+        self.handle("inbox", Event::News(news));
+        let is_behind = has_more || (has_messages && !self.shard.has_room_for_chores());
+        let pause = Duration::from_millis(if is_behind { 2 } else { POLL_MS });
         let (store, me) = (self.stores.polls.clone(), self.me);
         self.tasks.spawn(async move {
             sleep(pause).await;
             Store::persist(|| store.poll(me, &last)).await.map(Finished::Poll)
         });
-        self.handle("inbox", Event::News(news));
         if self.counted_at.elapsed() > CENSUS_EVERY {
             self.counted_at = Instant::now();
             self.metrics.show_census(timed("census", || self.shard.census()));

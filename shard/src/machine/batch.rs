@@ -5,8 +5,8 @@ use gavel_store::{LogName, commit::Commit};
 
 use super::Output;
 
-/// Past this many logs, timers wait for the next batch, so that no one commit keeps bids waiting.
-const LARGE: usize = 256;
+/// Past this much work for timers and inboxes, the rest waits for the next batch, so that no commit keeps bids waiting.
+const MOST_CHORES: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Batch {
@@ -18,6 +18,7 @@ pub(super) struct Batch {
     pub counted: [u64; 3],
     /// A lot has run out of time, which is told as soon as it can be.
     pub has_close: bool,
+    chores: usize,
 }
 
 impl Batch {
@@ -32,7 +33,13 @@ impl Batch {
             && claims.is_empty()
     }
 
-    pub fn is_large(&self) -> bool {
-        self.changed.len() >= LARGE
+    /// Counts a timer or a message, by the logs that it added to so many before it. Bids are not counted, so that no
+    /// number of them can hold up a close.
+    pub fn count_chore(&mut self, logs_before: usize) {
+        self.chores += (self.changed.len() - logs_before).max(1);
+    }
+
+    pub fn has_room_for_chores(&self) -> bool {
+        self.chores < MOST_CHORES
     }
 }

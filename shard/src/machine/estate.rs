@@ -214,9 +214,10 @@ impl Estate {
     }
 
     pub fn fire_timers(&mut self, attested: Timestamp, desk: &mut Desk) {
-        while self.inbox_drained && !desk.batch.is_large() {
+        while self.inbox_drained && desk.batch.has_room_for_chores() {
             let Some(log) = self.timers.pop(attested) else { return };
             self.upkeep(&log).into_iter().for_each(|upkeep| upkeep.timer = None);
+            let logs_before = desk.batch.changed.len();
             let is_finished = match &log {
                 LogName::Lot(key) => self.wake_lot(key, attested, desk),
                 LogName::Sale(id) => self.wake_sale(id, attested, desk),
@@ -225,6 +226,10 @@ impl Estate {
                 self.evict(log, desk);
             } else {
                 self.deliver_local(desk);
+                // A timer that was found early costs next to nothing, and leaves nothing to commit.
+                if desk.batch.changed.len() > logs_before {
+                    desk.batch.count_chore(logs_before);
+                }
                 self.retry(&log, desk);
             }
         }

@@ -158,7 +158,7 @@ impl Shard {
 
     /// When [`Self::advance`] next has something to do, unless an event comes first.
     pub fn deadline(&self) -> Timestamp {
-        let proven = self.next_timer().filter(|&due| due <= self.presence.attested() && !self.desk.batch.is_large());
+        let proven = self.next_timer().filter(|&due| due <= self.presence.attested() && self.has_room_for_chores());
         [self.commit_due(), proven].into_iter().flatten().fold(self.probe_due(), Timestamp::min)
     }
 
@@ -168,6 +168,11 @@ impl Shard {
 
     pub fn is_full(&self) -> bool {
         self.desk.batch.held.len() >= MOST_HELD
+    }
+
+    /// If not, timers and messages may be waiting for the next batch.
+    pub fn has_room_for_chores(&self) -> bool {
+        self.desk.batch.has_room_for_chores()
     }
 
     /// Redis has lately saved a commit of this shard's.

@@ -12,7 +12,7 @@ use gavel_rules::sale::Books;
 const OFFER_AGAIN_MS: u64 = 3_000;
 /// For a credit note that waits for its invoice's number.
 const LOOK_AGAIN_MS: u64 = 100;
-const JOBS_IN_A_COMMIT: usize = 64;
+const JOBS_IN_A_COMMIT: usize = 16;
 
 /// Arrays are indexed by queue.
 pub(super) struct Offers {

@@ -67,8 +67,9 @@ impl Estate {
         let known = self.inbox_consumed.saturating_sub(inbox.consumed) as usize;
         let mut read = 0;
         for bytes in inbox.messages.iter().skip(known) {
+            let logs_before = desk.batch.changed.len();
             match serde_json::from_slice(bytes) {
-                _ if desk.batch.is_large() => break,
+                _ if !desk.batch.has_room_for_chores() => break,
                 Ok(Message::ToSale { ref sale, .. }) if !self.need(&LogName::Sale(sale.clone()), desk) => break,
                 Ok(message) => self.deliver(message, desk),
                 Err(error) => {
@@ -77,6 +78,7 @@ impl Estate {
                 }
             }
             self.deliver_local(desk);
+            desk.batch.count_chore(logs_before);
             read += 1;
         }
 
