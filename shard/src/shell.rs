@@ -199,7 +199,7 @@ impl Term<'_> {
         let (has_messages, has_more) = (!news.inboxes.is_empty(), news.inboxes.iter().any(|inbox| inbox.has_more));
         let last = News { roster: news.roster.clone(), roster_version: news.roster_version, ..News::default() };
         self.handle("inbox", Event::News(news));
-        let is_behind = has_more || (has_messages && !self.shard.has_room_for_chores());
+        let is_behind = has_more || (has_messages && !self.shard.has_room_for_messages());
         let pause = Duration::from_millis(if is_behind { 2 } else { POLL_MS });
         let (store, me) = (self.stores.polls.clone(), self.me);
         self.tasks.spawn(async move {

@@ -11,7 +11,7 @@ use gavel_proto::{
 use crate::{Store, StoreError, scripts};
 
 /// A poll brings no more of the inboxes than one handler should take on.
-const MESSAGES_IN_A_POLL: usize = 32;
+const MESSAGES_IN_A_POLL: usize = 64;
 const BYTES_IN_A_POLL: usize = 128 << 10;
 
 type Numbers<K> = BTreeMap<K, u64>;

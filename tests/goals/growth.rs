@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde_json::json;
-use tokio::time::sleep;
+use tokio::time::{interval, sleep};
 
 use crate::{
     harness::{Cluster, Plan, Role, Sale, plain_lots},
@@ -43,12 +43,14 @@ pub async fn growth() {
     let cluster = Cluster::up(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await;
     let mut room = Room::open(&cluster, "first", 100).await;
     room.measure(&cluster, "a new lot, of 100, in the only sale", 1_000_000).await;
-    join_all(room.0.iter_mut().map(|line| line.fill(1, 1_000_000 / BIDDERS as u64))).await;
-    room.measure(&cluster, "the same lot after a million attempts", 2_000_000).await;
+    for (line, tenth) in room.0.iter_mut().zip(0..) {
+        line.fill(1, 2_000_000 + tenth * 100_000, 100_000).await;
+    }
+    room.measure(&cluster, "the same lot after a million accepted bids", 4_000_000).await;
     for sale in 0..100 {
         Room::open(&cluster, &format!("other-{sale}"), 100).await.0[0].round(1..=100, 100).await;
     }
-    Room::open(&cluster, "last", 100).await.measure(&cluster, "a new lot after 100 more sales", 1_000_000).await;
+    Room::open(&cluster, "last", 100).await.measure(&cluster, "a new lot after 100 more open sales", 1_000_000).await;
     Room::open(&cluster, "large", 100_000).await.measure(&cluster, "a new lot, of 100,000", 1_000_000).await;
 }
 
@@ -91,8 +93,12 @@ pub async fn soak() {
     let cluster = Cluster::up(Plan::ONE_OF_EACH).await;
     let pids = join_all(Role::ALL.map(async |role| cluster.nodes(role).await[0].pid)).await;
     let watching = async {
+        let mut minutes = interval(Duration::from_secs(60));
+        minutes.tick().await;
         for minute in 1..=MINUTES {
-            sleep(Duration::from_secs(60)).await;
+            // A whole sale, so that lots, bidders and invoices also come and go.
+            under_load(&cluster, &["--bidders=200", "--lots=20", "--rate=100"], 2, async {}).await;
+            minutes.tick().await;
             let [gateway, shard, worker] = [0, 1, 2].map(|it| resident_mib(pids[it]));
             println!("minute {minute}: gateway {gateway:.1} MiB, shard {shard:.1}, worker {worker:.1}");
         }

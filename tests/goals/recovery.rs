@@ -24,7 +24,7 @@ pub async fn failover() {
     let sale = Sale::draft(&cluster.admin(), "long", json!({"self_outbid": true}), plain_lots(LOTS)).await;
     let bidders = sale.bidders::<10>().await;
     sale.open().await;
-    join_all(bidders.iter().map(async |it| Line::open(&sale, it).await.fill(1, ATTEMPTS / 10).await)).await;
+    join_all(bidders.iter().map(async |it| Line::open(&sale, it).await.fill(1, 100, ATTEMPTS / 10).await)).await;
 
     let (mut line, mut amount) = (Line::open(&sale, &bidders[0]).await, ATTEMPTS);
     let mut report = async |event: &str| {

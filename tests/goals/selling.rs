@@ -40,7 +40,7 @@ async fn sell(cluster: &Cluster, sale: &Sale) -> Duration {
     loop {
         match rendered().await - before {
             0 => {}
-            LOTS => return first_at.map_or(Duration::ZERO, |at: Instant| at.elapsed()),
+            LOTS.. => return first_at.map_or(Duration::ZERO, |at: Instant| at.elapsed()),
             _ => _ = first_at.get_or_insert_with(Instant::now),
         }
         sleep(Duration::from_millis(50)).await;
@@ -58,11 +58,11 @@ pub async fn invoices() {
     }
     let (quiet, ()) = under_load(&cluster, &CATALOGUE, 12, async {}).await;
     let sale = ready_to_sell(&cluster, "crowded", LOTS, 0).await;
-    let (crowded, took) = under_load(&cluster, &CATALOGUE, 12, sell(&cluster, &sale)).await;
+    let resuming = sale.act(json!({"id": "resume", "action": "resume"}));
+    let (crowded, _) = under_load(&cluster, &CATALOGUE, 12, resuming).await;
+    sale.await_invoices(LOTS).await;
     let [quiet, crowded] = [&quiet["ack_ms"]["p99"], &crowded["ack_ms"]["p99"]];
-    println!(
-        "ack p99: {quiet} ms when quiet; {crowded} ms while {LOTS} lots sold at once and were invoiced in {took:.1?}"
-    );
+    println!("ack p99: {quiet} ms when quiet; {crowded} ms while {LOTS} lots sold at once and were being invoiced");
 }
 
 pub async fn closes() {

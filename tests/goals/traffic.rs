@@ -49,10 +49,10 @@ impl Line {
     }
 
     /// Makes so many attempts on a lot, as fast as they are answered.
-    pub async fn fill(&mut self, lot: usize, attempts: u64) {
+    pub async fn fill(&mut self, lot: usize, first_amount: u64, attempts: u64) {
         for first in (0..attempts).step_by(BURST as usize) {
             for amount in first..first + BURST {
-                self.0.feed(bid(lot, 100 + amount)).await.unwrap();
+                self.0.feed(bid(lot, first_amount + amount)).await.unwrap();
             }
             self.0.flush().await.unwrap();
             for _ in 0..BURST {

@@ -160,7 +160,7 @@ impl Bidder {
             Heard { r#type: "ack", id, result: Some(answer), .. } => {
                 match id.and_then(|id| self.unanswered.take(&id.parse().ok()?)) {
                     Some(bid) => tally.answer(bid, answer, elapsed().saturating_sub(programme.due(bid))),
-                    None => (tally.errors, tally.last_trouble) = (tally.errors + 1, "an ack came for no bid".into()),
+                    None => tally.stray_acks += 1,
                 }
             }
             Heard { r#type: "error", message: Some(message), .. } => {

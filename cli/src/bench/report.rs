@@ -44,6 +44,7 @@ struct Percentiles {
 pub struct Faults {
     lost: u64,
     unanswered: u64,
+    stray_acks: u64,
     stale_screens: u64,
     backwards: u64,
     invoices_missing: u64,
@@ -70,6 +71,7 @@ impl Report {
             faults: Faults {
                 lost,
                 unanswered: programme.bids() - tally.answered(),
+                stray_acks: tally.stray_acks,
                 stale_screens,
                 backwards: tally.backwards,
                 invoices_missing: invoices.map_or(0, |stored| lots_sold.saturating_sub(stored)),
@@ -115,8 +117,8 @@ impl fmt::Display for Report {
 
 impl fmt::Display for Faults {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { lost, unanswered, stale_screens, backwards, invoices_missing } = self;
-        write!(f, "{lost} bids lost, {unanswered} unanswered, {stale_screens} screens stale, ")?;
-        write!(f, "{backwards} went back, {invoices_missing} invoices missing")
+        let Self { lost, unanswered, stray_acks, stale_screens, backwards, invoices_missing } = self;
+        write!(f, "{lost} bids lost, {unanswered} unanswered, {stray_acks} stray acks, ")?;
+        write!(f, "{stale_screens} screens stale, {backwards} went back, {invoices_missing} invoices missing")
     }
 }

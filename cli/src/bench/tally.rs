@@ -28,6 +28,8 @@ pub struct Tally {
     pub sends: Waits,
     this_second: [Waits; 2],
     pub backwards: u64,
+    /// Second acks, and acks for no bid.
+    pub stray_acks: u64,
     pub errors: u64,
     pub drops: u64,
     pub last_trouble: String,
@@ -63,6 +65,7 @@ impl Tally {
             sends: Waits::default(),
             this_second: Default::default(),
             backwards: 0,
+            stray_acks: 0,
             errors: 0,
             drops: 0,
             last_trouble: "no price arrived".into(),

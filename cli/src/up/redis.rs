@@ -10,7 +10,7 @@ use crate::supervisor::{Program, Supervisor};
 
 const SERVER: &str = "redis-server";
 const SOCKET: &str = "redis.sock";
-const CONFIGURATION: [(&str, &str); 9] = [
+const CONFIGURATION: [(&str, &str); 10] = [
     ("--port", "0"),
     ("--unixsocket", SOCKET),
     ("--unixsocketperm", "600"),
@@ -20,6 +20,8 @@ const CONFIGURATION: [(&str, &str); 9] = [
     ("--no-appendfsync-on-rewrite", "no"),
     ("--maxmemory-policy", "noeviction"),
     ("--save", ""),
+    // Compressing blocks is most of the cost of rewriting the append-only file.
+    ("--rdbcompression", "no"),
 ];
 const KNOCK_PAUSE: Duration = Duration::from_millis(10);
 

@@ -1,5 +1,6 @@
 //! The gateway's loop: all its sockets, links and followed sales, served by one task in short turns.
 
+mod batching;
 mod rooms;
 mod screens;
 mod session;
@@ -46,10 +47,6 @@ use crate::{
 const SWEEP_SLICE: usize = 32;
 /// Clients' messages read between two looks at the shards' replies.
 const READ_SLICE: usize = 2_048;
-/// While screens wait, bids go to the shards in batches, this share of that wait apart. Fewer commits leave more of a
-/// shared core to the sweep.
-const BATCHES_IN_A_SWEEP: u64 = 10;
-const LONGEST_BATCH_MS: u64 = 6;
 /// Each patrol looks at a share of the sockets, so that it comes to each once in a second.
 const PATROLS_IN_A_SECOND: usize = 50;
 
@@ -150,8 +147,8 @@ impl Hub {
                 .chain(std::iter::from_fn(|| links.try_recv().ok()))
                 .for_each(|event| self.hear_link(event));
             while let Some((id, watch)) = self.acked.pop() {
-                if self.socket(id).flow == Flow::Open {
-                    self.bring_up_to_date(id, watch);
+                if self.socket(id).flow == Flow::Open && self.bring_up_to_date(id, watch) {
+                    self.metrics.fanout.observe(0.0);
                 }
             }
             self.flush();
@@ -199,6 +196,7 @@ impl Hub {
 
     /// `None` if too many requests are unanswered. The receiver fails if the outcome stays unknown.
     pub fn submit(&mut self, partition: Partition, command: Command) -> Option<oneshot::Receiver<Reply>> {
+        self.end_batch();
         let (sender, receiver) = oneshot::channel();
         self.router
             .submit(partition, command, (Waiter::Http(sender), self.turn_began), self.now)
@@ -239,12 +237,6 @@ impl Hub {
 
     pub fn sockets(&self) -> usize {
         self.sockets.len()
-    }
-
-    fn is_batch_due(&self) -> bool {
-        let waited = self.screens.stale_since().map(|since| self.turn_began.saturating_duration_since(since));
-        let gap_ms = waited.map_or(0, |waited| waited.as_millis() as u64 / BATCHES_IN_A_SWEEP);
-        self.now >= self.forwarded_at + gap_ms.min(LONGEST_BATCH_MS)
     }
 
     fn sweep(&mut self) {

@@ -123,6 +123,12 @@ impl Screens {
         }
     }
 
+    /// Known only while someone watches the lot.
+    pub fn lot(&self, key: &LotKey) -> Option<&LotView> {
+        let &topic = self.by_name.get(&LogName::Lot(key.clone()))?;
+        if let Some(State::Lot(view)) = &self.topics[topic].state { Some(view) } else { None }
+    }
+
     pub fn read_again(&mut self, is_chosen: impl Fn(Partition) -> bool) {
         for (_, topic) in self.topics.iter().filter(|(_, topic)| topic.partition.is_some_and(&is_chosen)) {
             if let LogName::Lot(key) = &topic.name {

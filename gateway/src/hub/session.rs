@@ -63,6 +63,7 @@ impl Hub {
     ) -> Result<(), Box<(Command, Verdict)>> {
         let Offer { id, amount, max } = offer;
         tracing::debug!(target: "bid", %id, lot = %key, "received");
+        self.hurry_if_closing(&key);
         let partition = self.partition_for_bids(&key);
         let is_damaged =
             partition.is_none() && self.rooms.get(&key.sale).is_some_and(|room| room.ledger.damage.is_some());

@@ -121,7 +121,7 @@ impl Hub {
                 if let Some(link) = self.links.get_mut(&shard) {
                     codec::encode_into(&ToShard::<Request>::Echo(time), &mut link.outgoing.frame);
                     // A close waits for the echo.
-                    self.forwarded_at = Timestamp::default();
+                    self.end_batch();
                 }
             }
         }

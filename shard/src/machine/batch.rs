@@ -5,7 +5,7 @@ use gavel_store::{LogName, commit::Commit};
 
 use super::Output;
 
-/// Past this much work for timers and inboxes, the rest waits for the next batch, so that no commit keeps bids waiting.
+/// Past this many, the rest wait for the next batch, so that no commit keeps bids waiting.
 const MOST_CHORES: usize = 32;
 
 #[derive(Default)]
@@ -18,8 +18,13 @@ pub(super) struct Batch {
     pub counted: [u64; 3],
     /// A lot has run out of time, which is told as soon as it can be.
     pub has_close: bool,
-    chores: usize,
+    pub timers: Chores,
+    pub messages: Chores,
 }
+
+/// Timers and inbox messages each have their own share of a batch, and bids need none, so none can starve another.
+#[derive(Default)]
+pub(super) struct Chores(usize);
 
 impl Batch {
     /// Activity, and all that comes with a changed log, can wait for the next beat.
@@ -32,14 +37,15 @@ impl Batch {
             && releases.is_empty()
             && claims.is_empty()
     }
+}
 
-    /// Counts a timer or a message, by the logs that it added to so many before it. Bids are not counted, so that no
-    /// number of them can hold up a close.
-    pub fn count_chore(&mut self, logs_before: usize) {
-        self.chores += (self.changed.len() - logs_before).max(1);
+impl Chores {
+    /// Counts one chore, by the logs that it added to the batch.
+    pub fn count(&mut self, new_logs: usize) {
+        self.0 += new_logs.max(1);
     }
 
-    pub fn has_room_for_chores(&self) -> bool {
-        self.chores < MOST_CHORES
+    pub fn has_room(&self) -> bool {
+        self.0 < MOST_CHORES
     }
 }

@@ -214,7 +214,7 @@ impl Estate {
     }
 
     pub fn fire_timers(&mut self, attested: Timestamp, desk: &mut Desk) {
-        while self.inbox_drained && desk.batch.has_room_for_chores() {
+        while self.inbox_drained && desk.batch.timers.has_room() {
             let Some(log) = self.timers.pop(attested) else { return };
             self.upkeep(&log).into_iter().for_each(|upkeep| upkeep.timer = None);
             let logs_before = desk.batch.changed.len();
@@ -227,8 +227,8 @@ impl Estate {
             } else {
                 self.deliver_local(desk);
                 // A timer that was found early costs next to nothing, and leaves nothing to commit.
-                if desk.batch.changed.len() > logs_before {
-                    desk.batch.count_chore(logs_before);
+                if let new_logs @ 1.. = desk.batch.changed.len() - logs_before {
+                    desk.batch.timers.count(new_logs);
                 }
                 self.retry(&log, desk);
             }

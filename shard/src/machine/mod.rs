@@ -143,7 +143,10 @@ impl Shard {
         if let Some(ms) = outage_ms {
             tracing::info!(ms, "an outage has ended; lots that are due soon get more time");
         }
-        for estate in self.holdings.iter_mut().filter_map(Holding::estate_mut) {
+        // Each batch begins at another partition, so that a crowd of timers in one cannot hold up the rest.
+        let first = self.commits as usize % self.holdings.len();
+        let (earlier, later) = self.holdings.split_at_mut(first);
+        for estate in later.iter_mut().chain(earlier).filter_map(Holding::estate_mut) {
             outage_ms.inspect(|&ms| estate.make_up_for_outage(ms, &mut self.desk));
             estate.fire_timers(self.presence.attested(), &mut self.desk);
         }
@@ -158,7 +161,8 @@ impl Shard {
 
     /// When [`Self::advance`] next has something to do, unless an event comes first.
     pub fn deadline(&self) -> Timestamp {
-        let proven = self.next_timer().filter(|&due| due <= self.presence.attested() && self.has_room_for_chores());
+        let proven =
+            self.next_timer().filter(|&due| due <= self.presence.attested() && self.desk.batch.timers.has_room());
         [self.commit_due(), proven].into_iter().flatten().fold(self.probe_due(), Timestamp::min)
     }
 
@@ -170,9 +174,9 @@ impl Shard {
         self.desk.batch.held.len() >= MOST_HELD
     }
 
-    /// If not, timers and messages may be waiting for the next batch.
-    pub fn has_room_for_chores(&self) -> bool {
-        self.desk.batch.has_room_for_chores()
+    /// If not, some may be waiting for the next batch.
+    pub fn has_room_for_messages(&self) -> bool {
+        self.desk.batch.messages.has_room()
     }
 
     /// Redis has lately saved a commit of this shard's.

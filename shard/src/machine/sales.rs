@@ -69,7 +69,8 @@ impl Estate {
         for bytes in inbox.messages.iter().skip(known) {
             let logs_before = desk.batch.changed.len();
             match serde_json::from_slice(bytes) {
-                _ if !desk.batch.has_room_for_chores() => break,
+                // A new owner decides no bid until it has read its inbox, so it does not hold back.
+                _ if self.inbox_drained && !desk.batch.messages.has_room() => break,
                 Ok(Message::ToSale { ref sale, .. }) if !self.need(&LogName::Sale(sale.clone()), desk) => break,
                 Ok(message) => self.deliver(message, desk),
                 Err(error) => {
@@ -78,7 +79,7 @@ impl Estate {
                 }
             }
             self.deliver_local(desk);
-            desk.batch.count_chore(logs_before);
+            desk.batch.messages.count(desk.batch.changed.len() - logs_before);
             read += 1;
         }
 
