@@ -103,6 +103,7 @@ pub async fn soak() {
             println!("minute {minute}: gateway {gateway:.1} MiB, shard {shard:.1}, worker {worker:.1}");
         }
     };
-    let flags = [&CATALOGUE[..], &["--stay-seconds=60"]].concat();
+    // Few enough lots that what each remembers reaches its bound in the first minutes.
+    let flags = ["--bidders=1000", "--lots=100", "--rate=400", "--stay-seconds=20"];
     println!("{}", under_load(&cluster, &flags, MINUTES * 60 + 10, watching).await.0);
 }
