@@ -2,6 +2,13 @@
 
 use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
+use axum::{
+    body::HttpBody,
+    extract::Request,
+    http::{HeaderValue, header},
+    middleware::{self, Next},
+    response::Response,
+};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
@@ -39,6 +46,7 @@ pub async fn accept(listener: &TcpListener) -> TcpStream {
 
 /// Serves until dropped. Past `most_connections`, not counting WebSockets, new ones wait in the backlog.
 pub async fn serve(listener: TcpListener, routes: axum::Router, most_connections: usize) {
+    let routes = routes.layer(middleware::from_fn(close_after_a_refused_body));
     let places = Arc::new(Semaphore::new(most_connections));
     while let Ok(place) = places.clone().acquire_owned().await {
         let stream = TokioIo::new(accept(&listener).await);
@@ -55,4 +63,14 @@ pub async fn serve(listener: TcpListener, routes: axum::Router, most_connections
             drop(place);
         });
     }
+}
+
+/// A refusal may leave the body unread, and hyper then closes the connection unannounced, under the client's next request.
+async fn close_after_a_refused_body(request: Request, next: Next) -> Response {
+    let has_body = !request.body().is_end_stream();
+    let mut response = next.run(request).await;
+    if has_body && response.status().as_u16() >= 400 {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
+    response
 }

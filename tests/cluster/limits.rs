@@ -4,7 +4,7 @@ use futures_util::{SinkExt, StreamExt, future::join_all};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::{
-    io::AsyncWriteExt,
+    io::{AsyncReadExt, AsyncWriteExt},
     net::{TcpSocket, TcpStream},
 };
 use tokio_tungstenite::{client_async, tungstenite::Message};
@@ -71,6 +71,17 @@ async fn a_body_that_is_too_large_or_too_deep_is_refused() {
         assert_eq!(reply.status, status, "{}", reply.text());
     }
     assert_eq!(sale.api.list(&sale.path("/bidders")).await.len(), 2);
+}
+
+#[tokio::test]
+async fn a_refusal_that_leaves_the_body_unread_says_that_the_connection_ends() {
+    let (_cluster, sale, _) = open_sale(&[], 1).await;
+    let mut tcp = TcpStream::connect(sale.api.address).await.unwrap();
+    let head = format!("POST {} HTTP/1.1\r\nHost: gavel\r\nContent-Length: 100\r\n\r\n", sale.path("/actions"));
+    tcp.write_all(head.as_bytes()).await.unwrap();
+    let mut reply = String::new();
+    tcp.read_to_string(&mut reply).await.unwrap();
+    assert!(reply.starts_with("HTTP/1.1 401") && reply.contains("connection: close"), "{reply}");
 }
 
 #[tokio::test]
