@@ -43,10 +43,8 @@ pub async fn growth() {
     let cluster = Cluster::up(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await;
     let mut room = Room::open(&cluster, "first", 100).await;
     room.measure(&cluster, "a new lot, of 100, in the only sale", 1_000_000).await;
-    for (line, tenth) in room.0.iter_mut().zip(0..) {
-        line.fill(1, 2_000_000 + tenth * 100_000, 100_000).await;
-    }
-    room.measure(&cluster, "the same lot after a million accepted bids", 4_000_000).await;
+    join_all(room.0.iter_mut().map(|line| line.fill(1, 2_000_000, 1_000_000 / BIDDERS as u64))).await;
+    room.measure(&cluster, "the same lot after a million attempts, a tenth of them accepted", 4_000_000).await;
     for sale in 0..100 {
         Room::open(&cluster, &format!("other-{sale}"), 100).await.0[0].round(1..=100, 100).await;
     }
