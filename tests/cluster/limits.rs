@@ -147,8 +147,7 @@ async fn a_client_that_does_not_read_holds_nobody_up_and_later_gets_the_newest_s
 async fn an_endless_message_of_empty_frames_is_read_only_up_to_its_allowance() {
     let (_cluster, sale, [bidder, _]) = open_sale(&[], 1).await;
     let mut socket = sale.join(Some(&bidder)).await;
-    let url = format!("ws://{}{}", sale.api.address, sale.path("/ws"));
-    let mut endless = client_async(url, TcpStream::connect(sale.api.address).await.unwrap()).await.unwrap().0;
+    let mut endless = sale.bare_socket().await;
     let frames = [&[0x01, 0x80, 0, 0, 0, 0][..], &[0x00, 0x80, 0, 0, 0, 0].repeat(5_000_000)].concat();
 
     // The gateway ends the socket for its missing hello, long before 30 MB could pass at the allowed rate.
@@ -175,8 +174,7 @@ async fn a_long_list_of_bidders_is_refused_whole_or_registered_with_the_paddles_
 #[tokio::test]
 async fn a_ping_gets_its_pong_and_a_close_its_close() {
     let (cluster, sale, _) = open_sale(&[], 1).await;
-    let url = format!("ws://{}{}", sale.api.address, sale.path("/ws"));
-    let (mut socket, _) = client_async(url, TcpStream::connect(sale.api.address).await.unwrap()).await.unwrap();
+    let mut socket = sale.bare_socket().await;
     socket.send(Message::Ping("there?".into())).await.unwrap();
     assert_eq!(socket.next().await.unwrap().unwrap(), Message::Pong("there?".into()));
     socket.close(None).await.unwrap();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::{SinkExt, StreamExt, future::join_all};
 use serde_json::{Value, json};
 use tokio::{net::TcpStream, time::timeout};
-use tokio_tungstenite::{WebSocketStream, client_async, tungstenite::Message};
+use tokio_tungstenite::{WebSocketStream, tungstenite::Message};
 
 use crate::harness::{Bidder, Cluster, Plan, Sale, assert_has, plain_lots};
 
@@ -19,8 +19,7 @@ struct Flooder(WebSocketStream<TcpStream>);
 
 impl Flooder {
     async fn connect(sale: &Sale, bidder: &Bidder) -> Self {
-        let url = format!("ws://{}{}", sale.api.address, sale.path("/ws"));
-        let mut flooder = Self(client_async(url, TcpStream::connect(sale.api.address).await.unwrap()).await.unwrap().0);
+        let mut flooder = Self(sale.bare_socket().await);
         flooder.greet(bidder).await;
         flooder
     }

@@ -3,6 +3,8 @@
 use std::{io::Write, process::Command};
 
 use serde_json::{Value, json};
+use tokio::net::TcpStream;
+use tokio_tungstenite::{WebSocketStream, client_async};
 
 use super::{Api, Socket, eventually, now_ms};
 
@@ -95,6 +97,12 @@ impl Sale {
 
     pub async fn lots(&self) -> Vec<Value> {
         self.api.list(&self.path("/lots")).await
+    }
+
+    /// Has said nothing, and reads only when it is asked to.
+    pub async fn bare_socket(&self) -> WebSocketStream<TcpStream> {
+        let url = format!("ws://{}{}", self.api.address, self.path("/ws"));
+        client_async(url, TcpStream::connect(self.api.address).await.unwrap()).await.unwrap().0
     }
 
     pub async fn attempts(&self, lot: &str) -> Vec<Value> {
