@@ -14,8 +14,8 @@ use gavel_runtime::{
 };
 
 use crate::{
+    busy::retry_while_busy,
     client::Client,
-    handover::once_free,
     settings::{Ports, Settings},
     supervisor::{Program, Supervisor},
 };
@@ -35,7 +35,7 @@ pub struct Flags {
     #[arg(long, hide = true)]
     listener_on_stdin: bool,
     #[command(flatten)]
-    gateway: gavel_gateway::Flags,
+    gateway: gavel_api::Flags,
 }
 
 pub fn run(flags: Flags, settings: Settings) -> anyhow::Result<()> {
@@ -44,7 +44,7 @@ pub fn run(flags: Flags, settings: Settings) -> anyhow::Result<()> {
         (false, 1) => run_loop(PublicPort::bind(flags.listen))?.0,
         (false, _) => return run_loop(run_several(flags, settings)),
     };
-    gavel_gateway::run(flags.gateway, listener)
+    gavel_api::run(flags.gateway, listener)
 }
 
 async fn run_several(flags: Flags, settings: Settings) -> anyhow::Result<()> {
@@ -73,7 +73,7 @@ pub struct PublicPort(TcpListener);
 
 impl PublicPort {
     pub async fn bind(address: SocketAddr) -> anyhow::Result<Self> {
-        match once_free(ErrorKind::AddrInUse, || http::listen(address)).await {
+        match retry_while_busy(ErrorKind::AddrInUse, || http::listen(address)).await {
             Err(error) if error.kind() == ErrorKind::AddrInUse => {
                 bail!("{address} is already in use; stop what listens there, or choose another port with --listen")
             }

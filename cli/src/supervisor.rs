@@ -20,10 +20,10 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 
-use crate::tether;
+use crate::exit_with_parent;
 
 /// For each tier. A whole cluster has three, and stops in under four seconds.
-const STOP_PATIENCE: Duration = Duration::from_millis(1_200);
+const STOP_TIMEOUT: Duration = Duration::from_millis(1_200);
 /// A child that lived this long was not in a crash loop.
 const STEADY_LIFE: Duration = Duration::from_secs(5);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
@@ -47,7 +47,7 @@ pub struct Supervisor {
 /// Programs that stop together.
 struct Tier {
     stop: watch::Sender<()>,
-    keepers: JoinSet<()>,
+    watchers: JoinSet<()>,
 }
 
 impl Supervisor {
@@ -59,8 +59,8 @@ impl Supervisor {
     pub fn start(&mut self, programs: impl IntoIterator<Item = Program>) {
         let stop = watch::Sender::new(());
         let keep = |program: Program| program.keep_running(stop.subscribe(), self.failures.0.clone());
-        let keepers = programs.into_iter().map(keep).collect();
-        self.tiers.push(Tier { stop, keepers });
+        let watchers = programs.into_iter().map(keep).collect();
+        self.tiers.push(Tier { stop, watchers });
     }
 
     /// Waits for `started`. A child that gives up before then has bad settings or data, which no restart will mend.
@@ -72,16 +72,16 @@ impl Supervisor {
     }
 
     pub async fn stop(self) {
-        for Tier { stop, keepers } in self.tiers.into_iter().rev() {
+        for Tier { stop, watchers } in self.tiers.into_iter().rev() {
             drop(stop);
-            keepers.join_all().await;
+            watchers.join_all().await;
         }
     }
 }
 
 impl Program {
     pub fn new(name: &str, executable: impl AsRef<OsStr>) -> io::Result<Self> {
-        let mut command = Command::from(tether::command(executable.as_ref())?);
+        let mut command = Command::from(exit_with_parent::command(executable.as_ref())?);
         // In a group of its own, it is out of reach of Ctrl-C, which would stop everything at once.
         command.process_group(0).stdin(Stdio::null());
         Ok(Self { name: name.into(), command, log: None })
@@ -119,7 +119,7 @@ impl Program {
         let Some(group) = child.id().map(|id| Pid::from_raw(id as i32)) else { return };
         // A signal fails only if the group has already gone.
         let _ = killpg(group, Signal::SIGTERM).and_then(|()| killpg(group, Signal::SIGCONT));
-        if timeout(STOP_PATIENCE, child.wait()).await.is_err() {
+        if timeout(STOP_TIMEOUT, child.wait()).await.is_err() {
             tracing::warn!(pid = group.as_raw(), "a {} did not stop in time; killing it", self.name);
             let _ = killpg(group, Signal::SIGKILL);
             let _ = child.wait().await;
@@ -130,7 +130,7 @@ impl Program {
         match (ending, &self.log) {
             (Err(error), _) => error.to_string(),
             (Ok(status), Some(log)) if status.code().is_some() => {
-                let words = last_words(log).await.unwrap_or_else(|error| error.to_string());
+                let words = log_tail(log).await.unwrap_or_else(|error| error.to_string());
                 format!("{status}; {} ends: {words}", log.display())
             }
             (Ok(status), _) => status.to_string(),
@@ -138,7 +138,7 @@ impl Program {
     }
 }
 
-async fn last_words(log: &std::path::Path) -> io::Result<String> {
+async fn log_tail(log: &std::path::Path) -> io::Result<String> {
     let (mut file, mut tail) = (tokio::fs::File::open(log).await?, Vec::new());
     file.seek(io::SeekFrom::Start(file.metadata().await?.len().saturating_sub(LOG_TAIL_BYTES))).await?;
     file.read_to_end(&mut tail).await?;

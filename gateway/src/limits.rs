@@ -1,29 +1,10 @@
-//! What a gateway allows one client. `docs/limits.md` states each.
-
-use std::time::Duration;
+//! What a gateway allows one socket. `docs/limits.md` states each.
 
 use gavel_runtime::process::open_file_limit;
 
 /// Kept for Redis, links and files, so that no number of clients can cut the gateway off from the cluster.
 const OWN_FILES: usize = 256;
 const HTTP_CONNECTIONS: usize = 16_384;
-pub const BODY_TIMEOUT: Duration = Duration::from_secs(60);
-pub const SMALL_BODY_BYTES: usize = 64 << 10;
-pub const BIDDERS_BODY_BYTES: usize = 16 << 20;
-pub const BIDDERS_IN_A_REQUEST: usize = 20_000;
-pub const CATALOGUE_BODY_BYTES: usize = 64 << 20;
-pub const UNPACKED_BYTES: u64 = 256 << 20;
-pub const SHEET_ROWS: usize = 101_000;
-pub const SHEET_CELLS: usize = 5_000_000;
-pub const ABSENTEE_BIDS_IN_A_REQUEST: usize = 2_000;
-pub const PHOTOGRAPH_BYTES: usize = 40 << 20;
-pub const UNPACKED_PHOTOGRAPH_BYTES: u64 = 400_000_000;
-/// Imports and exports beyond this many wait for their turn.
-pub const HEAVY_REQUESTS: usize = 2;
-/// A large request goes to its sale's owner in slices of about this size, so that bids pass between them.
-pub const SLICE_BYTES: usize = 64 << 10;
-pub const PAGE_ITEMS: usize = 200;
-pub const MOST_PAGE_ITEMS: usize = 1_000;
 
 pub const MESSAGE_BYTES: usize = 32 << 10;
 /// A socket that leaves more than this unread is closed.
@@ -33,9 +14,9 @@ pub const KERNEL_SEND_BYTES: usize = 64 << 10;
 pub const WATCHES: usize = 1_000;
 pub const SOCKETS_OF_A_BIDDER: usize = 16;
 /// Messages other than forwarded bids. Past this, the socket is not read until its next second.
-pub const CHATTER_IN_A_SECOND: usize = 2_000;
-pub const CHATTER_BYTES_IN_A_SECOND: usize = 128 << 10;
-/// No bid needs more, so padding counts as chatter.
+pub const MESSAGES_IN_A_SECOND: usize = 2_000;
+pub const BYTES_IN_A_SECOND: usize = 128 << 10;
+/// No bid needs more, so padding counts against the limit above.
 pub const BID_BYTES: usize = 512;
 pub const HELLO_MS: u64 = 10_000;
 pub const PING_AFTER_MS: u64 = 25_000;

@@ -13,7 +13,7 @@ use gavel_proto::{
 use slab::Slab;
 
 /// While an outcome is unknown, the gateway asks for this long.
-pub const PATIENCE_MS: u64 = 30_000;
+pub const REQUEST_TIMEOUT_MS: u64 = 30_000;
 /// Past this many unanswered requests, a bid gets `retry` and a command a 503.
 pub const MOST_UNANSWERED: usize = 1 << PLACE_BITS;
 /// A ticket is a serial number followed by the request's place in the table.
@@ -36,7 +36,7 @@ pub struct Router<W> {
     hasher: RandomState,
     bid_gap_us: Option<u64>,
     /// When each bidder's allowance will be whole again, in microseconds.
-    rested_at_us: HashMap<BidderKey, u64>,
+    refilled_at_us: HashMap<BidderKey, u64>,
 }
 
 struct Pending<W> {
@@ -60,7 +60,7 @@ impl<W> Router<W> {
             unanswered: HashMap::default(),
             hasher: RandomState::default(),
             bid_gap_us: 1_000_000_u64.checked_div(bids_per_second.into()),
-            rested_at_us: HashMap::default(),
+            refilled_at_us: HashMap::default(),
         }
     }
 
@@ -138,13 +138,13 @@ impl<W> Router<W> {
         old.into_iter().map(|place| self.remove(place).1).collect()
     }
 
-    pub fn forget_rested_bidders(&mut self, now: Timestamp) {
-        self.rested_at_us.retain(|_, rested_at| *rested_at > now.0 * 1_000);
+    pub fn prune_rate_limits(&mut self, now: Timestamp) {
+        self.refilled_at_us.retain(|_, refilled_at| *refilled_at > now.0 * 1_000);
     }
 
     /// Returns the partitions that have another owner.
     pub fn follow(&mut self, roster: &Roster) -> BTreeSet<Partition> {
-        let owners: Vec<Option<Epoch>> = roster.tenures.iter().map(|tenure| tenure.owner).collect();
+        let owners: Vec<Option<Epoch>> = roster.assignments.iter().map(|assignment| assignment.owner).collect();
         let before = std::mem::replace(&mut self.owners, owners);
         let moved = self.partitions(|index, owner| before.get(index) != Some(&owner));
         if !moved.is_empty() {
@@ -163,7 +163,9 @@ impl<W> Router<W> {
 
     pub fn link_closed(&mut self, shard: Epoch) {
         self.links.remove(&shard);
-        self.pending.iter_mut().for_each(|(_, pending)| _ = pending.sent_to.take_if(|sent_to| *sent_to == shard));
+        for (_, pending) in &mut self.pending {
+            pending.sent_to.take_if(|sent_to| *sent_to == shard);
+        }
     }
 
     pub fn extend_lease(&mut self, until: Timestamp, now: Timestamp) {
@@ -207,11 +209,11 @@ impl<W> Router<W> {
     /// A second's worth of bids may come at once.
     fn allow(&mut self, bidder: BidderKey, now: Timestamp) -> bool {
         let Some(gap_us) = self.bid_gap_us else { return true };
-        let (now_us, rested_at) = (now.0 * 1_000, self.rested_at_us.entry(bidder).or_default());
-        let after = (*rested_at).max(now_us) + gap_us;
+        let (now_us, refilled_at) = (now.0 * 1_000, self.refilled_at_us.entry(bidder).or_default());
+        let after = (*refilled_at).max(now_us) + gap_us;
         let is_allowed = after <= now_us + 1_000_000;
         if is_allowed {
-            *rested_at = after;
+            *refilled_at = after;
         }
         is_allowed
     }

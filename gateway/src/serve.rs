@@ -2,68 +2,65 @@
 
 use std::{convert::Infallible, pin::pin, sync::Arc, time::Duration};
 
-use anyhow::Context;
 use gavel_proto::roster::Role;
 use gavel_runtime::{
     metrics::Metrics,
-    node::Readiness,
+    node::{NodeFlags, Readiness},
     process,
     secrets::{self, Secret},
 };
-use gavel_store::{Store, StoreError, files::Files};
+use gavel_store::{Store, StoreError};
 use tokio::{
-    net::TcpListener,
     sync::mpsc,
     time::{sleep, timeout},
 };
 
 use crate::{
-    Flags,
-    auth::Keys,
-    cluster::Member,
+    SocketPolicy,
     gateway::Gateway,
-    http,
     hub::{Hub, LinkEvent},
-    limits,
+    identity::Authenticator,
+    membership::Membership,
     metrics::GatewayMetrics,
 };
 
 /// Frames from shards that wait for the hub. When full, the links are not read.
 const UNREAD_FRAMES: usize = 256;
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
-const FAREWELL_TIMEOUT: Duration = Duration::from_millis(300);
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(300);
 
-pub async fn serve(flags: Flags, listener: std::net::TcpListener) -> anyhow::Result<()> {
+pub struct Setup {
+    pub node: NodeFlags,
+    pub policy: SocketPolicy,
+    pub authenticator: Arc<dyn Authenticator>,
+}
+
+/// Serves until SIGTERM or SIGINT. `accept` makes the task that brings in clients, which is dropped before the drain.
+pub async fn serve<A: Future<Output = ()> + Send + 'static>(
+    Setup { node, policy, authenticator }: Setup,
+    accept: impl FnOnce(Arc<Gateway>, &Readiness) -> anyhow::Result<A>,
+) -> anyhow::Result<()> {
     let mut stop = pin!(process::stop_signal()?);
-    let (keys, secret) = (Arc::new(Keys::from_environment()?), Secret::require(secrets::CLUSTER_SECRET)?);
-    let files = Files::open(&flags.files).with_context(|| format!("--files: cannot use {}", flags.files.display()))?;
-    let (redis_url, mut registry) = (flags.node.redis_url()?, Metrics::default());
+    let secret = Secret::require(secrets::CLUSTER_SECRET)?;
+    let (redis_url, mut registry) = (node.redis_url()?, Metrics::default());
     let readiness = Readiness::new(&mut registry);
     let metrics = GatewayMetrics::new(&mut registry);
-    let info = flags.node.operate(Role::Gateway, registry, &readiness).await?;
+    let info = node.operate(Role::Gateway, registry, &readiness).await?;
     let store = tokio::select! {
         store = Store::open(&redis_url) => store?,
         () = &mut stop => return Ok(()),
     };
 
-    let hub = Hub::new(&flags.policy, store.partitions(), keys.clone(), metrics, readiness.clone());
-    let gateway = Arc::new(Gateway::new(
-        hub,
-        store.clone(),
-        files,
-        keys,
-        http::Allowance::new(flags.policy.registrations_per_minute),
-    ));
+    let hub = Hub::new(&policy, store.partitions(), authenticator, metrics, readiness.clone());
+    let gateway = Arc::new(Gateway::new(hub, store.clone()));
     let (links, heard) = mpsc::channel(UNREAD_FRAMES);
     // The hub rations its own turns; tokio's budget would cut them short in the middle of a slice.
     tokio::spawn(tokio::task::unconstrained(drive(gateway.clone(), heard)));
-    let routes = http::routes(gateway.clone(), &flags.policy, &readiness)?;
-    listener.set_nonblocking(true)?;
-    let (listener, mut first_news) = (TcpListener::from_std(listener)?, gateway.applied.subscribe());
+    let (accept, mut first_poll) = (accept(gateway.clone(), &readiness)?, gateway.applied.subscribe());
     let accepting = tokio::spawn(async move {
         // Tokens cannot be judged before the cluster's time is known.
-        first_news.changed().await.ok();
-        gavel_runtime::http::serve(listener, routes, limits::http_connections()).await;
+        first_poll.changed().await.ok();
+        accept.await;
     });
 
     let mut epoch = None;
@@ -71,9 +68,9 @@ pub async fn serve(flags: Flags, listener: std::net::TcpListener) -> anyhow::Res
         loop {
             let me = *epoch.insert(store.join(&info).await?);
             tracing::info!(epoch = %me, "joined as a gateway");
-            Member { gateway: gateway.clone(), me, secret: secret.clone(), links: links.clone() }.serve().await?;
+            Membership { gateway: gateway.clone(), me, secret: secret.clone(), links: links.clone() }.serve().await?;
             tracing::warn!(epoch = %me, "expelled; sending every client away, and joining again");
-            gateway.with_hub(Hub::dismiss);
+            gateway.with_hub(Hub::disconnect_all);
         }
     };
     let draining = async {
@@ -85,11 +82,11 @@ pub async fn serve(flags: Flags, listener: std::net::TcpListener) -> anyhow::Res
         Err::<Infallible, StoreError>(error) = membership => return Err(error.into()),
         () = draining => {}
     }
-    gateway.with_hub(Hub::dismiss);
+    gateway.with_hub(Hub::disconnect_all);
     if let Some(me) = epoch {
-        timeout(FAREWELL_TIMEOUT, store.leave(me)).await.ok();
+        timeout(CLOSE_TIMEOUT, store.leave(me)).await.ok();
     }
-    wait_until(FAREWELL_TIMEOUT, || gateway.hub().sockets() == 0).await;
+    wait_until(CLOSE_TIMEOUT, || gateway.hub().sockets() == 0).await;
     Ok(())
 }
 
@@ -111,7 +108,7 @@ async fn drive(gateway: Arc<Gateway>, mut heard: mpsc::Receiver<LinkEvent>) {
         tokio::select! {
             biased;
             heard = heard.recv() => event = heard,
-            () = gateway.bell.rung.notified() => {}
+            () = gateway.ready.notify.notified() => {}
             () = &mut alarm => {}
         }
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ClientId, Invalid, LotNumber, Money, Paddle, Timestamp, bid::Channel, bidder::Entrant, catalogue::check_text,
+    Invalid, LotNumber, Money, Paddle, RequestId, Timestamp, bid::Channel, bidder::Entrant, catalogue::check_text,
     terms::check_time,
 };
 
@@ -26,7 +26,7 @@ impl Actor {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LotInstruction {
     pub actor: Actor,
-    pub id: ClientId,
+    pub id: RequestId,
     pub if_seq: Option<u64>,
     pub action: LotAction,
     /// The bidder who holds the paddle that the action names, attached by the gateway.
@@ -73,10 +73,6 @@ pub enum LotAction {
 }
 
 impl LotAction {
-    pub fn needs_admin(&self) -> bool {
-        matches!(self, Self::Amend { .. } | Self::Sell { .. } | Self::CancelSale {})
-    }
-
     /// The bidder's paddle that the action names; the room is nobody's.
     pub fn paddle(&self) -> Option<Paddle> {
         match *self {
@@ -111,7 +107,7 @@ impl LotAction {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SaleInstruction {
     pub actor: Actor,
-    pub id: ClientId,
+    pub id: RequestId,
     pub action: SaleAction,
 }
 
@@ -160,17 +156,6 @@ pub enum SaleAction {
 }
 
 impl SaleAction {
-    pub fn needs_admin(&self) -> bool {
-        matches!(
-            self,
-            Self::Reissue { .. }
-                | Self::RecordPayment { .. }
-                | Self::CancelPayment { .. }
-                | Self::RetryInvoice { .. }
-                | Self::ResendMail { .. }
-        )
-    }
-
     pub fn check(&self) -> Result<(), Invalid> {
         match self {
             Self::Announce { text: Some(text) } => check_text("text", text, 0..=1_000),

@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BidderKey, ClientId, Money, bidder::Entrant};
+use crate::{BidderKey, Money, RequestId, bidder::Entrant};
 
 /// How many of a bidder's bids on a lot are remembered by id, and so how many may be unanswered at once.
 pub const REMEMBERED_BIDS: usize = 32;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bid {
-    pub id: ClientId,
+    pub id: RequestId,
     pub bidder: BidderKey,
     /// `None` if the bidder is not registered.
     pub entrant: Option<Entrant>,

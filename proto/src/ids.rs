@@ -12,8 +12,8 @@ pub struct Invalid(pub String);
 
 macro_rules! checked_name {
     ($(#[$doc:meta])* $name:ident, $rule:literal, $accepts:expr $(, $normalise:path)?) => {
-        $(#[$doc])*
         #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, utoipa::ToSchema)]
+        $(#[$doc])*
         #[serde(try_from = "CompactString")]
         #[schema(value_type = String)]
         pub struct $name(CompactString);
@@ -74,7 +74,8 @@ checked_name!(
 
 checked_name!(
     /// The id that a client gives a bid or an action, so that sending it again is safe.
-    ClientId,
+    #[schema(as = ClientId)]
+    RequestId,
     "an id: use a string of 1 to 64 bytes",
     |text| matches!(text.len(), 1..=64)
 );

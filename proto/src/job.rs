@@ -2,6 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
+use enum_map::{Enum, EnumMap};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -9,24 +10,38 @@ use crate::{
     document::{Draft, Numbered, Rendered},
 };
 
-/// Each has a bounded list of its own, so that a dead mail server holds up no invoice.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Queue {
-    Invoices,
-    Mail,
-}
-
-impl Queue {
-    pub const ALL: [Self; 2] = [Self::Invoices, Self::Mail];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Invoices => "invoices",
-            Self::Mail => "mail",
+macro_rules! queues {
+    ($($queue:ident: $name:literal, $noun:literal;)*) => {
+        /// A kind of job. Each has a bounded list of its own, so that a dead mail server holds up no invoice.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Enum)]
+        pub enum Queue {
+            $(#[serde(rename = $name)] $queue,)*
         }
-    }
+
+        impl Queue {
+            pub const ALL: [Self; Self::LENGTH] = [$(Self::$queue),*];
+
+            /// In Redis keys, job ids and metric labels.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$queue => $name,)* }
+            }
+
+            /// As in `invoice_queue_depth`.
+            pub fn noun(self) -> &'static str {
+                match self { $(Self::$queue => $noun,)* }
+            }
+        }
+    };
 }
+
+// Commits, polls, scripts, metrics and workers' slots all follow this list.
+queues! {
+    Invoices: "invoices", "invoice";
+    Mail: "mail", "mail";
+}
+
+/// One value for each kind of job.
+pub type ByQueue<T> = EnumMap<Queue, T>;
 
 /// The n-th document or letter of a sale.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

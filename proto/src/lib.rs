@@ -20,7 +20,7 @@ mod money;
 mod refusal;
 mod time;
 
-pub use ids::{BidderId, BidderKey, ClientId, FileHash, Invalid, LotKey, LotNumber, Paddle, SaleId};
+pub use ids::{BidderId, BidderKey, FileHash, Invalid, LotKey, LotNumber, Paddle, RequestId, SaleId};
 pub use money::{Currency, Money, Percent};
 pub use refusal::{Refusal, RefusalKind};
 pub use time::Timestamp;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{LotNumber, SaleId, Timestamp, ids::short_hash, terms::Format};
 
 /// How often a process saves a sign of life.
-pub const BEAT_MS: u64 = 250;
+pub const HEARTBEAT_MS: u64 = 250;
 /// How often a process looks in Redis for news.
 pub const POLL_MS: u64 = 25;
 /// A shard or gateway that shows no sign of life for this long is expelled.
@@ -105,10 +105,10 @@ pub struct Node {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Tenure {
+pub struct Assignment {
     pub owner: Option<Epoch>,
     /// A shard that has loaded the partition and waits for the owner to let go.
-    pub heir: Option<Epoch>,
+    pub successor: Option<Epoch>,
     /// The last sign of life of the owner before.
     pub vacated_at: Option<Timestamp>,
 }
@@ -117,7 +117,7 @@ pub struct Tenure {
 pub struct Roster {
     pub nodes: BTreeMap<Epoch, Node>,
     /// By partition.
-    pub tenures: Vec<Tenure>,
+    pub assignments: Vec<Assignment>,
 }
 
 impl Roster {
@@ -126,6 +126,6 @@ impl Roster {
     }
 
     pub fn owned_by(&self, shard: Epoch) -> usize {
-        self.tenures.iter().filter(|tenure| tenure.owner == Some(shard)).count()
+        self.assignments.iter().filter(|assignment| assignment.owner == Some(shard)).count()
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ClientId, Invalid, LotNumber, Money, Paddle, Timestamp,
+    Invalid, LotNumber, Money, Paddle, RequestId, Timestamp,
     bid::{Reason, Verdict},
     lot::{LotState, LotView, Standing},
     sale::SaleView,
@@ -16,14 +16,15 @@ pub enum FromClient {
     Hello { token: Option<String> },
     Watch(Vec<LotNumber>),
     Unwatch(Vec<LotNumber>),
-    Bid(LotNumber, Offer),
+    Bid(LotNumber, BidRequest),
 }
 
 /// A bid as its bidder sends it.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Offer {
-    pub id: ClientId,
+#[schema(as = Offer)]
+pub struct BidRequest {
+    pub id: RequestId,
     pub amount: Money,
     #[serde(default)]
     pub max: bool,
@@ -36,7 +37,7 @@ struct Fields {
     r#type: Kind,
     token: Option<String>,
     lots: Option<Vec<LotNumber>>,
-    id: Option<ClientId>,
+    id: Option<RequestId>,
     lot: Option<LotNumber>,
     amount: Option<Money>,
     max: Option<bool>,
@@ -60,7 +61,7 @@ impl FromClient {
         match (r#type, token, lots, (id, lot, amount, max)) {
             (Kind::Bid, None, None, (Some(id), Some(lot), Some(amount), max)) => {
                 amount.check_bid("amount")?;
-                Ok(Self::Bid(lot, Offer { id, amount, max: max.unwrap_or(false) }))
+                Ok(Self::Bid(lot, BidRequest { id, amount, max: max.unwrap_or(false) }))
             }
             (Kind::Hello, token, None, (None, None, None, None)) => Ok(Self::Hello { token }),
             (Kind::Watch, None, Some(lots), (None, None, None, None)) => Ok(Self::Watch(lots)),
@@ -94,7 +95,7 @@ pub enum ToClient<'a> {
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct Ack<'a> {
-    id: &'a ClientId,
+    id: &'a RequestId,
     lot: &'a LotNumber,
     result: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,7 +105,7 @@ pub struct Ack<'a> {
 }
 
 impl<'a> Ack<'a> {
-    pub fn new(id: &'a ClientId, lot: &'a LotNumber, Verdict { outcome, amount, seq }: Verdict) -> Self {
+    pub fn new(id: &'a RequestId, lot: &'a LotNumber, Verdict { outcome, amount, seq }: Verdict) -> Self {
         Self { id, lot, result: outcome.result(), reason: outcome.reason(), amount, seq }
     }
 }

@@ -1,14 +1,15 @@
+use gavel_proto::job::ByQueue;
 use gavel_runtime::metrics::{Counter, Gauge, Histogram, Metrics};
 
-use crate::machine::Census;
+use crate::machine::{BidCounts, Stats};
 
 pub struct ShardMetrics {
     pub commit: Histogram,
     pub close_lateness: Histogram,
-    pub bids: [Counter; 3],
+    bids: [Counter; 3],
     pub fenced: Counter,
-    census: [Gauge; 6],
-    queue_depths: [Gauge; 2],
+    stats: [Gauge; 6],
+    queue_depths: ByQueue<Gauge>,
 }
 
 impl ShardMetrics {
@@ -24,7 +25,7 @@ impl ShardMetrics {
                 ["accepted", "outbid", "rejected"],
             ),
             fenced: metrics.counter("fenced", "Times that this shard found itself expelled"),
-            census: [
+            stats: [
                 ("partitions_owned", "Partitions that this shard serves"),
                 ("lots_open", "Open lots on this shard"),
                 ("logs_damaged", "Lots and sales on this shard whose log cannot be read"),
@@ -33,20 +34,29 @@ impl ShardMetrics {
                 ("mail_owed", "Letters of this shard's sales that are still being tried"),
             ]
             .map(|(name, help)| metrics.gauge(name, help)),
-            queue_depths: [
-                metrics.gauge("invoice_queue_depth", "Length of the cluster's invoice list"),
-                metrics.gauge("mail_queue_depth", "Length of the cluster's mail list"),
-            ],
+            queue_depths: ByQueue::from_fn(|queue| {
+                let noun = queue.noun();
+                metrics.gauge(&format!("{noun}_queue_depth"), &format!("Length of the cluster's {noun} list"))
+            }),
         }
     }
 
-    pub fn show_census(&self, census: Census) {
-        let Census { partitions, open_lots, damaged_logs, invoices_owed, invoices_set_aside, mail_owed } = census;
-        show(&self.census, [partitions, open_lots, damaged_logs, invoices_owed, invoices_set_aside, mail_owed]);
+    pub fn show_stats(&self, stats: Stats) {
+        let Stats { partitions, open_lots, damaged_logs, invoices_owed, invoices_set_aside, mail_owed } = stats;
+        show(&self.stats, [partitions, open_lots, damaged_logs, invoices_owed, invoices_set_aside, mail_owed]);
     }
 
-    pub fn show_queues(&self, depths: [usize; 2]) {
-        show(&self.queue_depths, depths);
+    pub fn count_bids(&self, counts: BidCounts) {
+        let [accepted, outbid, rejected] = &self.bids;
+        accepted.inc_by(counts.accepted);
+        outbid.inc_by(counts.outbid);
+        rejected.inc_by(counts.rejected);
+    }
+
+    pub fn show_queues(&self, depths: ByQueue<usize>) {
+        for (queue, depth) in depths {
+            self.queue_depths[queue].set(depth as i64);
+        }
     }
 }
 

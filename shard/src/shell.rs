@@ -15,7 +15,7 @@ use gavel_runtime::{
     process,
     secrets::{self, Secret},
 };
-use gavel_store::{Store, StoreError, commit::Receipt, members::News};
+use gavel_store::{Store, StoreError, commit::CommitResult, members::PollResult};
 use tokio::{
     sync::mpsc,
     task::JoinSet,
@@ -32,14 +32,14 @@ use crate::{
 
 /// Frames from gateways that wait for the loop. When full, the links are not read.
 const UNREAD_FRAMES: usize = 64;
-const CENSUS_EVERY: Duration = Duration::from_millis(250);
+const STATS_EVERY: Duration = Duration::from_millis(250);
 /// A hand-over that takes longer is given up, and the lease runs out instead.
 const LEAVE_TIMEOUT: Duration = Duration::from_secs(8);
 
 const NOT_HANDED_OVER: &str = "Redis or the other shards are away, so the lots will move when this lease runs out";
 
 /// One membership of the cluster. Dropping it drops all that is unsaved, and every task and link.
-struct Term<'a> {
+struct Membership<'a> {
     me: Epoch,
     shard: Shard,
     stores: &'a Stores,
@@ -58,8 +58,8 @@ struct Stores {
 }
 
 enum Finished {
-    Commit(Receipt, Instant),
-    Poll(News),
+    Commit(CommitResult, Instant),
+    Poll(PollResult),
     Load(Event),
 }
 
@@ -79,50 +79,56 @@ pub async fn serve(flags: Flags) -> anyhow::Result<()> {
     loop {
         let joining = async {
             let store = Store::open(&redis_url).await?;
-            let (me, nothing) = (store.join(&info).await?, News::default());
-            let news = Store::persist(|| store.poll(me, &nothing)).await?;
-            Ok::<_, StoreError>((Stores { polls: store.separate(), loads: store.separate(), commits: store }, me, news))
+            let (me, nothing) = (store.join(&info).await?, PollResult::default());
+            let polled = Store::retry_until_ok(|| store.poll(me, &nothing)).await?;
+            Ok::<_, StoreError>((
+                Stores { polls: store.separate(), loads: store.separate(), commits: store },
+                me,
+                polled,
+            ))
         };
-        let (stores, me, news) = tokio::select! {
+        let (stores, me, polled) = tokio::select! {
             joined = joining => joined?,
             () = &mut stop => return Ok(()),
         };
         tracing::info!(epoch = %me, "joined as a shard");
-        clock.follow(news.time);
+        clock.follow(polled.time);
         let shard = Shard::new(me, stores.commits.partitions(), flags.queue_bound as usize, clock.now());
         let (links, tasks, counted_at) = (Links::default(), JoinSet::new(), Instant::now());
-        let mut term =
-            Term { me, shard, stores: &stores, metrics: &metrics, clock: &mut clock, links, tasks, counted_at };
-        let (sender, mut heard) = mpsc::channel(UNREAD_FRAMES);
+        let mut membership =
+            Membership { me, shard, stores: &stores, metrics: &metrics, clock: &mut clock, links, tasks, counted_at };
+        let (sender, mut link_events) = mpsc::channel(UNREAD_FRAMES);
         let mut accepting = JoinSet::new();
         accepting.spawn(links::accept(listener.clone(), me, secret.clone(), sender));
-        term.take_news(news);
+        membership.apply_poll(polled);
 
-        let mut watch = |term: &Term, news: &News| {
-            readiness.set(term.shard.is_saving(term.clock.now()));
-            pinning.iter_mut().for_each(|pinning| pinning.follow(&news.roster, me));
+        let mut watch = |membership: &Membership, polled: &PollResult| {
+            readiness.set(membership.shard.is_saving(membership.clock.now()));
+            if let Some(pinning) = &mut pinning {
+                pinning.follow(&polled.roster, me);
+            }
         };
         tokio::select! {
-            outcome = term.run(&mut heard, &mut watch) => outcome?,
+            outcome = membership.run(&mut link_events, &mut watch) => outcome?,
             () = &mut stop => {
-                term.shard.handle(Event::Leave, term.clock.now());
-                timeout(LEAVE_TIMEOUT, term.run(&mut heard, &mut watch)).await.context(NOT_HANDED_OVER)??;
+                membership.shard.handle(Event::Leave, membership.clock.now());
+                timeout(LEAVE_TIMEOUT, membership.run(&mut link_events, &mut watch)).await.context(NOT_HANDED_OVER)??;
                 return Ok(timeout(LEAVE_TIMEOUT, stores.commits.leave(me)).await.context(NOT_HANDED_OVER)??);
             }
         }
         tracing::warn!(epoch = %me, "expelled; dropping what was not saved, and joining again");
         metrics.fenced.inc();
-        metrics.show_census(Default::default());
+        metrics.show_stats(Default::default());
         readiness.set(false);
     }
 }
 
-impl Term<'_> {
+impl Membership<'_> {
     /// Ends when the shard has been fenced, or has left.
     async fn run(
         &mut self,
-        heard: &mut mpsc::Receiver<LinkEvent>,
-        watch: &mut impl FnMut(&Self, &News),
+        link_events: &mut mpsc::Receiver<LinkEvent>,
+        watch: &mut impl FnMut(&Self, &PollResult),
     ) -> Result<(), StoreError> {
         let mut alarm = pin!(sleep(Duration::ZERO));
         while !self.shard.has_left() {
@@ -135,26 +141,26 @@ impl Term<'_> {
             tokio::select! {
                 biased;
                 Some(finished) = self.tasks.join_next() => match finished.expect("a task of the shard panicked")? {
-                    Finished::Commit(Receipt::Fenced, _) => return Ok(()),
-                    Finished::Commit(Receipt::Saved(accepted), began) => {
+                    Finished::Commit(CommitResult::Fenced, _) => return Ok(()),
+                    Finished::Commit(CommitResult::Saved(accepted), began) => {
                         self.metrics.commit.observe(began.elapsed().as_secs_f64());
                         self.handle("saved", Event::Saved(accepted));
                         self.act();
                         // The replies go out before the next commit is put together.
                         tokio::task::yield_now().await;
                     }
-                    Finished::Poll(news) => {
-                        watch(self, &news);
-                        self.take_news(news);
+                    Finished::Poll(polled) => {
+                        watch(self, &polled);
+                        self.apply_poll(polled);
                     }
                     Finished::Load(event) => self.handle("loaded", event),
                 },
-                Some(event) = heard.recv(), if !self.shard.is_full() => self.hear(event),
+                Some(event) = link_events.recv(), if !self.shard.is_full() => self.handle_link_event(event),
                 () = &mut alarm => {}
             }
-            for _ in 0..heard.len() {
-                let Some(event) = (!self.shard.is_full()).then(|| heard.try_recv().ok()).flatten() else { break };
-                self.hear(event);
+            for _ in 0..link_events.len() {
+                let Some(event) = (!self.shard.is_full()).then(|| link_events.try_recv().ok()).flatten() else { break };
+                self.handle_link_event(event);
             }
         }
         Ok(())
@@ -164,7 +170,7 @@ impl Term<'_> {
         timed(handler, || self.shard.handle(event, self.clock.now()));
     }
 
-    fn hear(&mut self, event: LinkEvent) {
+    fn handle_link_event(&mut self, event: LinkEvent) {
         match event {
             LinkEvent::Opened(link, outgoing) => {
                 self.links.open(link, outgoing);
@@ -182,7 +188,7 @@ impl Term<'_> {
         let arrived_at = self.clock.now();
         while !frame.is_empty() {
             match codec::decode_next(&mut frame) {
-                Ok(message) => self.shard.handle(Event::Heard(link, message), arrived_at),
+                Ok(message) => self.shard.handle(Event::Received(link, message), arrived_at),
                 Err(error) => {
                     tracing::error!(%error, "closing a link");
                     return self.links.close(link);
@@ -191,24 +197,28 @@ impl Term<'_> {
         }
     }
 
-    fn take_news(&mut self, news: News) {
-        if self.clock.follow(news.time) {
+    fn apply_poll(&mut self, polled: PollResult) {
+        if self.clock.follow(polled.time) {
             self.handle("clock", Event::ClockStepped);
         }
-        self.metrics.show_queues(news.queue_depths);
-        let (has_messages, has_more) = (!news.inboxes.is_empty(), news.inboxes.iter().any(|inbox| inbox.has_more));
-        let last = News { roster: news.roster.clone(), roster_version: news.roster_version, ..News::default() };
-        self.handle("inbox", Event::News(news));
+        self.metrics.show_queues(polled.queue_depths);
+        let (has_messages, has_more) = (!polled.inboxes.is_empty(), polled.inboxes.iter().any(|inbox| inbox.has_more));
+        let last = PollResult {
+            roster: polled.roster.clone(),
+            roster_version: polled.roster_version,
+            ..PollResult::default()
+        };
+        self.handle("inbox", Event::PollResult(polled));
         let is_behind = has_more || (has_messages && !self.shard.has_room_for_messages());
         let pause = Duration::from_millis(if is_behind { 2 } else { POLL_MS });
         let (store, me) = (self.stores.polls.clone(), self.me);
         self.tasks.spawn(async move {
             sleep(pause).await;
-            Store::persist(|| store.poll(me, &last)).await.map(Finished::Poll)
+            Store::retry_until_ok(|| store.poll(me, &last)).await.map(Finished::Poll)
         });
-        if self.counted_at.elapsed() > CENSUS_EVERY {
+        if self.counted_at.elapsed() > STATS_EVERY {
             self.counted_at = Instant::now();
-            self.metrics.show_census(timed("census", || self.shard.census()));
+            self.metrics.show_stats(timed("stats", || self.shard.stats()));
         }
     }
 
@@ -221,9 +231,7 @@ impl Term<'_> {
                 Output::Closed(due) => {
                     self.metrics.close_lateness.observe(self.clock.instant_of(due).elapsed().as_secs_f64())
                 }
-                Output::Counted(counts) => {
-                    self.metrics.bids.iter().zip(counts).for_each(|(bids, count)| _ = bids.inc_by(count))
-                }
+                Output::Counted(counts) => self.metrics.count_bids(counts),
                 Output::Commit(commit) => {
                     let (store, me, began) = (self.stores.commits.clone(), self.me, Instant::now());
                     self.tasks.spawn(async move { Ok(Finished::Commit(store.commit(me, *commit).await?, began)) });
@@ -237,11 +245,11 @@ impl Term<'_> {
                         )))
                     });
                 }
-                Output::LoadLog(load, mut ledger) => {
+                Output::LoadLog(load, mut folded) => {
                     let store = self.stores.loads.clone();
                     self.tasks.spawn(async move {
-                        store.catch_up_patiently(&mut ledger).await?;
-                        Ok(Finished::Load(Event::LogLoaded(load, ledger)))
+                        store.catch_up_with_retries(&mut folded).await?;
+                        Ok(Finished::Load(Event::LogLoaded(load, folded)))
                     });
                 }
             }

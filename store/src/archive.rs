@@ -8,14 +8,14 @@ use crate::{
     block::{Cursor, OpenBlock},
     bundle::{Bundle, BundleError, BundleWriter, Lengths, blocks_in_a_part},
     files::{FileKind, Files},
+    folded::FoldedLog,
     keys,
-    ledger::Ledger,
-    logs::{absorb, range},
+    logs::{apply_block, range},
     scripts,
 };
 
 /// All that it takes to archive one sale.
-pub struct Removal {
+pub struct ArchivePlan {
     sale: SaleId,
     /// The length of the sale's log when it was seen to be sealed.
     blocks: usize,
@@ -33,7 +33,7 @@ pub struct Logs {
 
 impl Store {
     /// `None` unless the sale, folded from that many blocks, is sealed.
-    pub fn plan_removal(&self, sale: &Sale, blocks: usize, now: Timestamp) -> Option<Removal> {
+    pub fn plan_archive(&self, sale: &Sale, blocks: usize, now: Timestamp) -> Option<ArchivePlan> {
         let (id, partitions) = (sale.id(), self.partitions());
         let lots = sale
             .catalogue()
@@ -46,7 +46,7 @@ impl Store {
             marker.push(&AsJson::from(SaleRecord { at: now, fact }));
         }
         let marker = Cursor::default().seal(&mut marker);
-        sale.is_sealed().then(|| Removal { sale: id.clone(), blocks, logs, marker })
+        sale.is_sealed().then(|| ArchivePlan { sale: id.clone(), blocks, logs, marker })
     }
 
     /// A log stays active until its owner has had no use for it for a while, and has saved all that it wrote.
@@ -56,9 +56,9 @@ impl Store {
 
     /// Writes the file and then, in one step, names it and drops the logs. `Overtaken` if they were still in use.
     /// It blocks, so it does not belong on a loop.
-    pub async fn archive(&self, removal: &Removal, files: &Files) -> Result<(), BundleError> {
-        let lengths = self.lengths(removal.logs.iter().map(|(log, _)| log.clone()).collect()).await?;
-        if lengths[&LogName::Sale(removal.sale.clone())] != removal.blocks {
+    pub async fn archive(&self, plan: &ArchivePlan, files: &Files) -> Result<(), BundleError> {
+        let lengths = self.lengths(plan.logs.iter().map(|(log, _)| log.clone()).collect()).await?;
+        if lengths[&LogName::Sale(plan.sale.clone())] != plan.blocks {
             return Err(BundleError::Overtaken);
         }
         let unfinished = files.begin(FileKind::Archive)?;
@@ -66,9 +66,9 @@ impl Store {
         let file = files.finish(FileKind::Archive, unfinished)?;
 
         let mut call = scripts::ARCHIVE.call();
-        call.arg(removal.sale.as_str()).arg(self.partitions().of_sale(&removal.sale).0);
-        call.arg(file.as_str()).arg(&removal.marker);
-        for (log, partition) in &removal.logs {
+        call.arg(plan.sale.as_str()).arg(self.partitions().of_sale(&plan.sale).0);
+        call.arg(file.as_str()).arg(&plan.marker);
+        for (log, partition) in &plan.logs {
             call.arg(log.to_string()).arg(partition.0).arg(lengths[log]);
         }
         if self.run(&scripts::ARCHIVE, &call).await? { Ok(()) } else { Err(BundleError::Overtaken) }
@@ -85,7 +85,7 @@ impl Store {
     }
 }
 
-impl Removal {
+impl ArchivePlan {
     pub fn logs(&self) -> &[(LogName, Partition)] {
         &self.logs
     }
@@ -102,13 +102,13 @@ impl Logs {
     }
 
     /// Reads a log to its end.
-    pub async fn catch_up(&mut self, ledger: &mut Ledger) -> Result<(), BundleError> {
+    pub async fn catch_up(&mut self, folded: &mut FoldedLog) -> Result<(), BundleError> {
         loop {
-            let blocks = self.blocks(&ledger.name(), ledger.blocks()).await?;
+            let blocks = self.blocks(&folded.name(), folded.blocks()).await?;
             if blocks.is_empty() {
                 return Ok(());
             }
-            absorb(ledger, blocks).await;
+            apply_block(folded, blocks).await;
         }
     }
 

@@ -21,7 +21,7 @@ use crate::{
     summary::parsed,
 };
 
-pub(crate) const HOUSE: &str = "house.json";
+pub(crate) const MANIFEST: &str = "house.json";
 const KEYS_IN_A_SCAN: usize = 500;
 const MOST_CUTS: usize = 50;
 
@@ -31,7 +31,7 @@ type StoredCut = (u64, u64, Vec<(String, usize)>, Vec<Vec<String>>, Vec<Messages
 
 /// All of a backup but its logs and its files' contents.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct House {
+pub(crate) struct Manifest {
     pub taken_at: Timestamp,
     pub epoch: u64,
     pub partitions: Vec<PartitionState>,
@@ -59,15 +59,15 @@ pub struct Contents {
 }
 
 impl Contents {
-    pub(crate) fn of(lengths: &Lengths, house: &House) -> Self {
+    pub(crate) fn of(lengths: &Lengths, manifest: &Manifest) -> Self {
         let sales = lengths.keys().filter(|log| matches!(log, LogName::Sale(_))).count();
-        Self { sales, blocks: lengths.values().sum(), files: house.files.len() }
+        Self { sales, blocks: lengths.values().sum(), files: manifest.files.len() }
     }
 }
 
 impl Store {
     /// Checks Redis as [`Self::open`] does, but neither waits for it nor writes to it.
-    pub async fn visit(url: &str) -> Result<Self, StoreError> {
+    pub async fn connect(url: &str) -> Result<Self, StoreError> {
         let store = Self::unopened(url)?;
         store.query::<()>(&redis::cmd("PING")).await.map(|()| store)
     }
@@ -78,37 +78,39 @@ impl Store {
             return Err(StoreError::Unusable("this Redis holds no data of Gavel's".into()).into());
         }
         let unfinished = files::begin_beside(path)?;
-        let (lengths, mut house) = self.cut().await?;
+        let (lengths, mut manifest) = self.cut().await?;
         let mut bundle = BundleWriter::of_logs(unfinished.as_file(), self, &lengths).await?;
-        if self.query::<usize>(&Cmd::hlen(keys::ARCHIVES)).await? != house.archives.len() {
+        if self.query::<usize>(&Cmd::hlen(keys::ARCHIVES)).await? != manifest.archives.len() {
             return Err(BundleError::Overtaken);
         }
 
         // These only grow too. Each is read after those that rely on it, so it has all that they name.
-        house.numbers = self.scan::<(String, String)>(Some(keys::NUMBERS), "*").await?.into_iter().collect();
-        house.documents = self.scan::<(String, String)>(Some(keys::DOCUMENTS), "*").await?.into_iter().collect();
-        house.serials = self.query(&Cmd::hgetall(keys::SERIALS)).await?;
-        house.files = files.list()?;
-        if let Some((sale, _)) = house.archives.iter().find(|(_, file)| !files.path(FileKind::Archive, file).exists()) {
+        manifest.numbers = self.scan::<(String, String)>(Some(keys::NUMBERS), "*").await?.into_iter().collect();
+        manifest.documents = self.scan::<(String, String)>(Some(keys::DOCUMENTS), "*").await?.into_iter().collect();
+        manifest.serials = self.query(&Cmd::hgetall(keys::SERIALS)).await?;
+        manifest.files = files.list()?;
+        if let Some((sale, _)) =
+            manifest.archives.iter().find(|(_, file)| !files.path(FileKind::Archive, file).exists())
+        {
             return Err(io::Error::other(format!("the files folder lacks the archive of {sale}")).into());
         }
-        for (kind, hash) in &house.files {
+        for (kind, hash) in &manifest.files {
             io::copy(&mut File::open(files.path(*kind, hash))?, bundle.add(&file_name(*kind, hash))?)?;
         }
-        bundle.add_json(HOUSE, &house)?;
+        bundle.add_json(MANIFEST, &manifest)?;
         bundle.finish()?;
         files::put_in_place(unfinished, path)?;
-        Ok(Contents::of(&lengths, &house))
+        Ok(Contents::of(&lengths, &manifest))
     }
 
     /// The script measures only the logs in use, so that finished sales cost Redis no pause. Any other log had that
     /// length at the cut if it has the same before and after; one that has not is measured by the next cut.
-    async fn cut(&self) -> Result<(Lengths, House), BundleError> {
+    async fn cut(&self) -> Result<(Lengths, Manifest), BundleError> {
         let (mut before, mut restless) = (self.all_lengths().await?, BTreeSet::<LogName>::new());
         for _ in 0..MOST_CUTS {
             let mut call = scripts::CUT.call();
             restless.iter().fold(&mut call, |call, log| call.arg(log.to_string()));
-            let (measured, house) = read_cut(self.run(&scripts::CUT, &call).await?);
+            let (measured, manifest) = read_cut(self.run(&scripts::CUT, &call).await?);
             let after = self.all_lengths().await?;
             let unmeasured = before.keys().chain(after.keys()).filter(|log| !measured.contains_key(log));
             let changed: Vec<LogName> = unmeasured.filter(|log| before.get(log) != after.get(log)).cloned().collect();
@@ -116,7 +118,7 @@ impl Store {
                 let mut lengths = after;
                 lengths.extend(measured);
                 lengths.retain(|_, length| *length > 0);
-                return Ok((lengths, house));
+                return Ok((lengths, manifest));
             }
             restless.extend(changed);
             before = after;
@@ -149,20 +151,20 @@ pub(crate) fn file_name(kind: FileKind, hash: &FileHash) -> String {
     format!("files/{}", kind.name(hash))
 }
 
-fn read_cut((now, epoch, lengths, active, inboxes, lives, undelivered, archives): StoredCut) -> (Lengths, House) {
+fn read_cut((now, epoch, lengths, active, inboxes, lives, undelivered, archives): StoredCut) -> (Lengths, Manifest) {
     let texts = |messages: Messages| messages.iter().map(|message| String::from_utf8_lossy(message).into()).collect();
-    let partitions = active.into_iter().zip(inboxes).zip(lives).map(|((active, inbox), life)| PartitionState {
+    let partitions = active.into_iter().zip(inboxes).zip(lives).map(|((active, inbox), alive_at)| PartitionState {
         active: parsed(active),
         inbox: texts(inbox),
-        last_life: life.map(Timestamp),
+        last_life: alive_at.map(Timestamp),
     });
-    let house = House {
+    let manifest = Manifest {
         taken_at: Timestamp(now),
         epoch,
         partitions: partitions.collect(),
         undelivered: texts(undelivered),
         archives: archives.iter().filter_map(|(sale, file)| sale.parse().ok().zip(file.parse().ok())).collect(),
-        ..House::default()
+        ..Manifest::default()
     };
-    (lengths.into_iter().filter_map(|(log, length)| Some((log.parse().ok()?, length))).collect(), house)
+    (lengths.into_iter().filter_map(|(log, length)| Some((log.parse().ok()?, length))).collect(), manifest)
 }

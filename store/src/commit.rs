@@ -3,7 +3,7 @@
 use gavel_proto::{
     LotKey, Paddle, SaleId, Timestamp,
     codec::to_json,
-    job::{Job, JobId},
+    job::{ByQueue, Job, JobId},
     roster::{Epoch, Partition},
 };
 use gavel_rules::message::Message;
@@ -19,7 +19,7 @@ pub struct Commit {
     /// One more than the shard's last, so that a repeat is recognised.
     pub number: u64,
     /// The sign of life: up to this time, bidders could reach the shard's lots.
-    pub life: Timestamp,
+    pub alive_at: Timestamp,
     pub lots: Vec<LotWrite>,
     pub sales: Vec<SaleWrite>,
     /// Logs that a new owner must now load (true), or need no longer.
@@ -32,9 +32,9 @@ pub struct Commit {
     /// Jobs whose completion this commit records.
     pub settled: Vec<JobId>,
     /// For each queue, in order.
-    pub offers: [Vec<Job>; 2],
+    pub offers: ByQueue<Vec<Job>>,
     pub queue_bound: usize,
-    /// Each is expelled only if its count of beats is still this.
+    /// Each is expelled only if its count of heartbeats is still this.
     pub expulsions: Vec<(Epoch, u64)>,
     pub releases: Vec<Partition>,
     /// Each is taken if it has no owner, and otherwise inherited when its owner lets go.
@@ -60,26 +60,28 @@ pub struct SaleWrite {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Receipt {
+pub enum CommitResult {
     /// With how many of the first offers each queue holds.
-    Saved([usize; 2]),
+    Saved(ByQueue<usize>),
     /// The shard has been expelled. This send wrote nothing.
     Fenced,
 }
 
 impl Store {
     /// Repeats the commit until Redis says what became of it.
-    pub async fn commit(&self, shard: Epoch, commit: Commit) -> Result<Receipt, StoreError> {
+    pub async fn commit(&self, shard: Epoch, commit: Commit) -> Result<CommitResult, StoreError> {
         let call = call(shard, commit);
-        let accepted: Option<(usize, usize)> = Self::persist(|| self.run(&scripts::COMMIT, &call)).await?;
-        Ok(accepted.map_or(Receipt::Fenced, |accepted| Receipt::Saved(accepted.into())))
+        let accepted: Option<Vec<usize>> = Self::retry_until_ok(|| self.run(&scripts::COMMIT, &call)).await?;
+        Ok(accepted.map_or(CommitResult::Fenced, |accepted| {
+            CommitResult::Saved(ByQueue::from_fn(|queue| accepted.get(queue as usize).copied().unwrap_or(0)))
+        }))
     }
 }
 
 /// The arguments, in the order in which `commit.lua` reads them.
 fn call(shard: Epoch, commit: Commit) -> Cmd {
     let mut call = scripts::COMMIT.call();
-    call.arg(shard.0).arg(commit.number).arg(commit.life.0).arg(commit.lots.len() + commit.sales.len());
+    call.arg(shard.0).arg(commit.number).arg(commit.alive_at.0).arg(commit.lots.len() + commit.sales.len());
     for LotWrite { key, block, .. } in &commit.lots {
         call.arg(keys::lot_log(key)).arg(block);
     }
@@ -91,11 +93,12 @@ fn call(shard: Epoch, commit: Commit) -> Cmd {
     add_each(&mut call, &commit.consumed, |(partition, count)| (partition.0, *count));
     add_each(&mut call, &commit.posts, |(partition, message)| (partition.0, to_json(message)));
     add_each(&mut call, &commit.settled, JobId::to_string);
-    call.arg(commit.queue_bound);
-    for offers in &commit.offers {
+    call.arg(commit.queue_bound).arg(commit.offers.len());
+    for (queue, offers) in &commit.offers {
+        call.arg(queue.name());
         add_each(&mut call, offers, |job| format!("{} {}", job.id, to_json(job)));
     }
-    add_each(&mut call, &commit.expulsions, |(epoch, beats)| (epoch.0, *beats));
+    add_each(&mut call, &commit.expulsions, |(epoch, heartbeats)| (epoch.0, *heartbeats));
     add_each(&mut call, &commit.releases, |partition| partition.0);
     add_each(&mut call, &commit.claims, |partition| partition.0);
     call.arg(commit.leaving);

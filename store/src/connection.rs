@@ -1,6 +1,6 @@
 //! The connection to Redis, which is checked each time it is made.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use gavel_proto::roster::Partitions;
 use redis::{
@@ -9,7 +9,11 @@ use redis::{
 };
 use tokio::sync::Mutex;
 
-use crate::{keys, scripts::Source};
+use crate::{
+    durability::{self, begin_a_clean_aof, refused_or_away},
+    keys,
+    scripts::Source,
+};
 
 /// The version of everything stored. Data of a newer version is refused untouched.
 pub const FORMAT_VERSION: u8 = 1;
@@ -18,14 +22,6 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 /// A command that timed out may still run, so every write is safe to repeat.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(3);
 const RETRY_PAUSE: Duration = Duration::from_millis(50);
-
-/// Each setting, the value that it needs, and what goes wrong without it.
-const REQUIRED_SETTINGS: [(&str, &str, &str); 4] = [
-    ("appendonly", "yes", "bids would not be written to disk"),
-    ("appendfsync", "always", "a power cut could lose acknowledged bids"),
-    ("no-appendfsync-on-rewrite", "no", "bids would be acknowledged unsynced during a rewrite"),
-    ("maxmemory-policy", "noeviction", "Redis could delete a lot's log"),
-];
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -52,7 +48,7 @@ impl Store {
         let mut set_up = redis::pipe();
         set_up.atomic().hset_nx(keys::FORMAT, "version", FORMAT_VERSION).ignore();
         set_up.hset_nx(keys::FORMAT, "partitions", Partitions::DEFAULT.0).ignore().hget(keys::FORMAT, "partitions");
-        let (partitions,) = Self::persist(|| store.pipeline(&set_up)).await?;
+        let (partitions,) = Self::retry_until_ok(|| store.pipeline(&set_up)).await?;
         store.partitions = Partitions(partitions);
         Ok(store)
     }
@@ -67,7 +63,7 @@ impl Store {
     }
 
     /// Repeats an operation for as long as Redis is unavailable.
-    pub async fn persist<T, F>(mut operation: impl FnMut() -> F) -> Result<T, StoreError>
+    pub async fn retry_until_ok<T, F>(mut operation: impl FnMut() -> F) -> Result<T, StoreError>
     where
         F: Future<Output = Result<T, StoreError>>,
     {
@@ -136,26 +132,10 @@ impl Store {
 }
 
 async fn check(connection: &mut MultiplexedConnection) -> Result<(), StoreError> {
-    let mut asking = redis::pipe();
-    for (name, ..) in REQUIRED_SETTINGS {
-        asking.cmd("CONFIG").arg("GET").arg(name);
-    }
     let format = Cmd::hmget(keys::FORMAT, &["version", keys::RESTORING]);
     let (version, restoring): (Option<u32>, Option<u8>) =
         format.query_async(connection).await.map_err(refused_or_away)?;
-    let settings: Vec<HashMap<String, String>> = asking.query_async(connection).await.map_err(|error| {
-        if error.is_io_error() {
-            return error.into();
-        }
-        StoreError::Unusable(format!("Redis must allow CONFIG GET, so that its durability can be checked: {error}"))
-    })?;
-    let faults: Vec<String> = std::iter::zip(REQUIRED_SETTINGS, &settings)
-        .filter(|((name, needed, _), found)| found.get(*name).is_none_or(|value| value != needed))
-        .map(|((name, needed, harm), _)| format!("set `{name} {needed}`, or {harm}"))
-        .collect();
-    if !faults.is_empty() {
-        return Err(StoreError::Unusable(format!("this Redis is not safe for bids: {}", faults.join("; "))));
-    }
+    durability::check(connection).await?;
     match version {
         Some(version) if version > FORMAT_VERSION.into() => Err(StoreError::Unusable(format!(
             "the data has format version {version}, and this Gavel reads up to {FORMAT_VERSION}; upgrade Gavel"
@@ -165,30 +145,4 @@ async fn check(connection: &mut MultiplexedConnection) -> Result<(), StoreError>
         )),
         _ => Ok(()),
     }
-}
-
-/// Redis cuts a torn last command off its AOF as it starts, but leaves the earlier commands of that commit in the file.
-/// Its next start would run that half with whatever was written behind it. A rewrite opens a new file at once.
-async fn begin_a_clean_aof(connection: &mut MultiplexedConnection) -> Result<(), StoreError> {
-    let mut info = redis::cmd("INFO");
-    info.arg("persistence");
-    let has_rewritten = |info: redis::InfoDict| info.get::<u64>("aof_rewrites") != Some(0);
-    if has_rewritten(info.query_async(connection).await?) {
-        return Ok(());
-    }
-    // Another process may ask first, and Redis may put the rewrite off, so only the count says that it has begun.
-    let asked = redis::cmd("BGREWRITEAOF").exec_async(connection).await;
-    if has_rewritten(info.query_async(connection).await?) {
-        return Ok(());
-    }
-    Err(asked.err().unwrap_or_else(|| (ErrorKind::Client, "the AOF's rewrite has not begun").into()).into())
-}
-
-fn refused_or_away(error: RedisError) -> StoreError {
-    if error.kind() == ErrorKind::AuthenticationFailed || matches!(error.code(), Some("NOAUTH" | "WRONGPASS")) {
-        return StoreError::Unusable(
-            "Redis refused the login; give it in GAVEL_REDIS_PASSWORD, or as redis://:PASSWORD@HOST".into(),
-        );
-    }
-    error.into()
 }

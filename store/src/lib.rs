@@ -6,15 +6,16 @@ pub mod block;
 pub mod bundle;
 pub mod commit;
 pub mod files;
+pub mod folded;
 pub mod history;
 pub mod jobs;
-pub mod ledger;
 pub mod members;
 pub mod restore;
 pub mod statements;
 pub mod summary;
 
 mod connection;
+mod durability;
 mod keys;
 mod logs;
 mod scripts;

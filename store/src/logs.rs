@@ -6,7 +6,7 @@ use gavel_proto::{FileHash, SaleId, roster::Partition};
 use redis::Cmd;
 use tokio::time::Instant;
 
-use crate::{LogName, Store, StoreError, bundle::blocks_in_a_part, keys, ledger::Ledger, summary::parsed};
+use crate::{LogName, Store, StoreError, bundle::blocks_in_a_part, folded::FoldedLog, keys, summary::parsed};
 
 const LOGS_IN_A_PIPELINE: usize = 200;
 const FIRST_BLOCKS: usize = 16;
@@ -19,48 +19,52 @@ impl Store {
     }
 
     /// Reads a log to its end. After a failure, it goes on from where it stopped.
-    pub async fn catch_up(&self, ledger: &mut Ledger) -> Result<(), StoreError> {
-        let name = ledger.name();
+    pub async fn catch_up(&self, folded: &mut FoldedLog) -> Result<(), StoreError> {
+        let name = folded.name();
         loop {
-            let blocks = self.blocks(&name, ledger.blocks()).await?;
+            let blocks = self.blocks(&name, folded.blocks()).await?;
             if blocks.is_empty() {
                 return Ok(());
             }
-            absorb(ledger, blocks).await;
+            apply_block(folded, blocks).await;
         }
     }
 
     /// Brings what is known of a partition up to date: exactly its active logs, each to its end.
-    pub async fn load_partition(&self, partition: Partition, known: Vec<Ledger>) -> Result<Vec<Ledger>, StoreError> {
+    pub async fn load_partition(
+        &self,
+        partition: Partition,
+        known: Vec<FoldedLog>,
+    ) -> Result<Vec<FoldedLog>, StoreError> {
         let listing = Cmd::smembers(keys::active(partition));
-        let mut names: Vec<LogName> = parsed(Self::persist(|| self.query(&listing)).await?);
+        let mut names: Vec<LogName> = parsed(Self::retry_until_ok(|| self.query(&listing)).await?);
         names.sort();
-        let mut known: BTreeMap<LogName, Ledger> = known.into_iter().map(|ledger| (ledger.name(), ledger)).collect();
-        let mut ledgers: Vec<Ledger> =
-            names.into_iter().map(|name| known.remove(&name).unwrap_or_else(|| Ledger::empty(name))).collect();
-        for group in ledgers.chunks_mut(LOGS_IN_A_PIPELINE) {
+        let mut known: BTreeMap<LogName, FoldedLog> = known.into_iter().map(|folded| (folded.name(), folded)).collect();
+        let mut folded_logs: Vec<FoldedLog> =
+            names.into_iter().map(|name| known.remove(&name).unwrap_or_else(|| FoldedLog::empty(name))).collect();
+        for group in folded_logs.chunks_mut(LOGS_IN_A_PIPELINE) {
             let mut pipeline = redis::pipe();
-            for ledger in group.iter() {
-                pipeline.add_command(range(&ledger.name(), ledger.blocks(), FIRST_BLOCKS));
+            for folded in group.iter() {
+                pipeline.add_command(range(&folded.name(), folded.blocks(), FIRST_BLOCKS));
             }
-            let firsts: Vec<Vec<Vec<u8>>> = Self::persist(|| self.pipeline(&pipeline)).await?;
-            for (ledger, blocks) in group.iter_mut().zip(firsts) {
+            let firsts: Vec<Vec<Vec<u8>>> = Self::retry_until_ok(|| self.pipeline(&pipeline)).await?;
+            for (folded, blocks) in group.iter_mut().zip(firsts) {
                 let may_go_on = blocks.len() == FIRST_BLOCKS;
-                absorb(ledger, blocks).await;
+                apply_block(folded, blocks).await;
                 if may_go_on {
-                    self.catch_up_patiently(ledger).await?;
+                    self.catch_up_with_retries(folded).await?;
                 }
             }
         }
-        Ok(ledgers)
+        Ok(folded_logs)
     }
 
     /// As [`Self::catch_up`], but waits for Redis.
-    pub async fn catch_up_patiently(&self, ledger: &mut Ledger) -> Result<(), StoreError> {
-        while self.catch_up(ledger).await.is_err() {
+    pub async fn catch_up_with_retries(&self, folded: &mut FoldedLog) -> Result<(), StoreError> {
+        while self.catch_up(folded).await.is_err() {
             let ping = redis::cmd("PING");
             tokio::time::sleep(Duration::from_millis(50)).await;
-            Self::persist(|| self.query::<()>(&ping)).await?;
+            Self::retry_until_ok(|| self.query::<()>(&ping)).await?;
         }
         Ok(())
     }
@@ -76,10 +80,10 @@ pub(crate) fn range(log: &LogName, from: usize, count: usize) -> Cmd {
     Cmd::lrange(log.key(), from as isize, (from + count - 1) as isize)
 }
 
-pub(crate) async fn absorb(ledger: &mut Ledger, blocks: Vec<Vec<u8>>) {
+pub(crate) async fn apply_block(folded: &mut FoldedLog, blocks: Vec<Vec<u8>>) {
     let mut began = Instant::now();
     for block in blocks {
-        ledger.absorb(&block);
+        folded.apply_block(&block);
         if began.elapsed() > SLICE {
             tokio::task::yield_now().await;
             began = Instant::now();

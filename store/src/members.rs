@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use gavel_proto::{
     Timestamp,
     codec::to_json,
-    roster::{Epoch, Node, NodeInfo, Partition, Roster, Tenure},
+    job::{ByQueue, Queue},
+    roster::{Assignment, Epoch, Node, NodeInfo, Partition, Roster},
 };
 
 use crate::{Store, StoreError, scripts};
@@ -17,21 +18,21 @@ const BYTES_IN_A_POLL: usize = 128 << 10;
 type Numbers<K> = BTreeMap<K, u64>;
 type StoredRoster = (BTreeMap<u64, String>, Numbers<u64>, Numbers<u64>, Numbers<u16>, Numbers<u16>, Numbers<u16>);
 type StoredInbox = (u16, u64, Vec<Vec<u8>>, usize);
-type StoredNews = (u64, u64, u64, Numbers<u64>, Option<StoredRoster>, Vec<StoredInbox>, (usize, usize));
+type StoredPoll = (u64, u64, u64, Numbers<u64>, Option<StoredRoster>, Vec<StoredInbox>, Vec<usize>);
 
 /// The cluster at one moment.
 #[derive(Debug, Clone, Default)]
-pub struct News {
+pub struct PollResult {
     /// Redis's clock, or the latest time that any owner has saved if that is later.
     pub time: Timestamp,
     pub roster: Arc<Roster>,
     pub roster_version: u64,
     /// Rises with each sign of life.
-    pub beats: BTreeMap<Epoch, u64>,
+    pub heartbeats: BTreeMap<Epoch, u64>,
     pub sales_version: u64,
     /// Those of the asker's inboxes that are not empty.
     pub inboxes: Vec<Inbox>,
-    pub queue_depths: [usize; 2],
+    pub queue_depths: ByQueue<usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -47,7 +48,7 @@ impl Store {
     pub async fn join(&self, info: &NodeInfo) -> Result<Epoch, StoreError> {
         let mut call = scripts::JOIN.call();
         call.arg(to_json(info));
-        Self::persist(|| self.run(&scripts::JOIN, &call)).await.map(Epoch)
+        Self::retry_until_ok(|| self.run(&scripts::JOIN, &call)).await.map(Epoch)
     }
 
     pub async fn leave(&self, epoch: Epoch) -> Result<(), StoreError> {
@@ -55,15 +56,19 @@ impl Store {
     }
 
     /// A gateway's or a worker's sign of life. False if it has been expelled.
-    pub async fn beat(&self, epoch: Epoch, sales_seen: u64) -> Result<bool, StoreError> {
-        self.run(&scripts::BEAT, scripts::BEAT.call().arg(epoch.0).arg(sales_seen)).await
+    pub async fn heartbeat(&self, epoch: Epoch, sales_seen: u64) -> Result<bool, StoreError> {
+        self.run(&scripts::HEARTBEAT, scripts::HEARTBEAT.call().arg(epoch.0).arg(sales_seen)).await
     }
 
     /// The roster is fetched only if it has changed since `last`.
-    pub async fn poll(&self, epoch: Epoch, last: &News) -> Result<News, StoreError> {
+    pub async fn poll(&self, epoch: Epoch, last: &PollResult) -> Result<PollResult, StoreError> {
         let mut call = scripts::POLL.call();
-        call.arg(epoch.0).arg(last.roster_version).arg(MESSAGES_IN_A_POLL).arg(BYTES_IN_A_POLL);
-        let (time, roster_version, sales_version, beats, roster, inboxes, depths): StoredNews =
+        call.arg(epoch.0)
+            .arg(last.roster_version)
+            .arg(MESSAGES_IN_A_POLL)
+            .arg(BYTES_IN_A_POLL)
+            .arg(&Queue::ALL.map(Queue::name));
+        let (time, roster_version, sales_version, heartbeats, roster, inboxes, depths): StoredPoll =
             self.run(&scripts::POLL, &call).await?;
         let inbox = |(partition, consumed, messages, left): StoredInbox| Inbox {
             partition: Partition(partition),
@@ -71,30 +76,30 @@ impl Store {
             messages,
             has_more: left > 0,
         };
-        Ok(News {
+        Ok(PollResult {
             time: Timestamp(time),
             roster: roster.map_or_else(|| last.roster.clone(), |stored| Arc::new(self.roster(stored))),
             roster_version,
-            beats: beats.into_iter().map(|(epoch, beats)| (Epoch(epoch), beats)).collect(),
+            heartbeats: heartbeats.into_iter().map(|(epoch, heartbeats)| (Epoch(epoch), heartbeats)).collect(),
             sales_version,
             inboxes: inboxes.into_iter().map(inbox).collect(),
-            queue_depths: depths.into(),
+            queue_depths: ByQueue::from_fn(|queue| depths[queue as usize]),
         })
     }
 
-    fn roster(&self, (nodes, leaving, seen, owners, heirs, vacated): StoredRoster) -> Roster {
+    fn roster(&self, (nodes, leaving, seen, owners, successors, vacated): StoredRoster) -> Roster {
         let node = |(epoch, info): (u64, String)| {
             let (leaving, sales_seen) = (leaving.contains_key(&epoch), seen.get(&epoch).copied().unwrap_or(0));
             Some((Epoch(epoch), Node { info: serde_json::from_str(&info).ok()?, leaving, sales_seen }))
         };
-        let tenure = |Partition(partition)| Tenure {
+        let assignment = |Partition(partition)| Assignment {
             owner: owners.get(&partition).copied().map(Epoch),
-            heir: heirs.get(&partition).copied().map(Epoch),
+            successor: successors.get(&partition).copied().map(Epoch),
             vacated_at: vacated.get(&partition).copied().map(Timestamp),
         };
         Roster {
             nodes: nodes.into_iter().filter_map(node).collect(),
-            tenures: self.partitions().all().map(tenure).collect(),
+            assignments: self.partitions().all().map(assignment).collect(),
         }
     }
 }

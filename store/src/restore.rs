@@ -21,14 +21,13 @@ use redis::{Cmd, Pipeline};
 
 use crate::{
     FORMAT_VERSION, LogName, Store, StoreError,
-    backup::{Contents, HOUSE, House, file_name},
+    backup::{Contents, MANIFEST, Manifest, file_name},
     block::Cursor,
     bundle::{Bundle, BundleError, blocks_in_a_part},
     files::{self, FileKind, Files},
+    folded::{FoldedLog, FoldedLot},
     history::Struck,
-    keys,
-    ledger::{Ledger, LotLedger},
-    scripts,
+    keys, scripts,
     summary::{self, SaleSummary},
 };
 
@@ -37,7 +36,7 @@ const COMMANDS_IN_A_PIPELINE: usize = 500;
 /// A backup that has been read through and found whole.
 pub struct Backup {
     bundle: Bundle,
-    house: House,
+    manifest: Manifest,
 }
 
 /// The serial that the next document of each series gets.
@@ -47,7 +46,7 @@ pub struct NextSerials {
     pub credit_note: u64,
 }
 
-struct Restoration<'a> {
+struct Restorer<'a> {
     store: &'a Store,
     partitions: Partitions,
     unsent: Pipeline,
@@ -59,82 +58,81 @@ struct Restoration<'a> {
 impl Backup {
     pub fn open(path: &Path) -> Result<Self, BundleError> {
         let mut bundle = Bundle::open(path)?;
-        let house: House = bundle.json(HOUSE)?;
+        let manifest: Manifest = bundle.json(MANIFEST)?;
         for (log, length) in bundle.lengths.clone() {
             let count = blocks_in_a_part(&log);
             (0..length).step_by(count).try_for_each(|from| bundle.blocks(&log, from, count).map(drop))?;
         }
-        house.files.iter().try_for_each(|(kind, hash)| bundle.copy(&file_name(*kind, hash), &mut io::sink()))?;
-        Ok(Self { bundle, house })
+        manifest.files.iter().try_for_each(|(kind, hash)| bundle.copy(&file_name(*kind, hash), &mut io::sink()))?;
+        Ok(Self { bundle, manifest })
     }
 
     pub fn contents(&self) -> Contents {
-        Contents::of(&self.bundle.lengths, &self.house)
+        Contents::of(&self.bundle.lengths, &self.manifest)
     }
 
     /// The lowest that will do. Documents that were issued after the backup need higher ones.
     pub fn next_serials(&self) -> NextSerials {
-        let next = |series| self.house.serials.get(series).map_or(1, |last| last + 1);
+        let next = |series| self.manifest.serials.get(series).map_or(1, |last| last + 1);
         NextSerials { invoice: next("invoice"), credit_note: next("credit_note") }
     }
 
     /// Returns the sales that will come back paused. It blocks, so it does not belong on a loop.
     pub async fn restore(self, store: &Store, folder: &Path, next: NextSerials) -> Result<Vec<SaleId>, BundleError> {
         let least = self.next_serials();
-        let Self { mut bundle, mut house } = self;
-        let partitions = Partitions(house.partitions.len() as u16);
+        let Self { mut bundle, mut manifest } = self;
+        let partitions = Partitions(manifest.partitions.len() as u16);
         if !store.run::<bool>(&scripts::CLAIM, scripts::CLAIM.call().arg(FORMAT_VERSION).arg(partitions.0)).await? {
             let message = "this Redis is not empty; stop the cluster, and restore into an empty Redis or a new folder";
             return Err(StoreError::Unusable(message.into()).into());
         }
         let files = Files::open(folder)?;
-        for (kind, hash) in &house.files {
+        for (kind, hash) in &manifest.files {
             let mut unfinished = files.begin(*kind)?;
             bundle.copy(&file_name(*kind, hash), &mut unfinished)?;
             files::put_in_place(unfinished, &files.path(*kind, hash))?;
         }
         let series = [("invoice", next.invoice, least.invoice), ("credit_note", next.credit_note, least.credit_note)];
         for (series, next, _) in series.into_iter().filter(|(_, next, least)| next > least) {
-            house.serials.insert(series.into(), next - 1);
+            manifest.serials.insert(series.into(), next - 1);
         }
 
         let (documents, paused) = Default::default();
-        let mut restoration = Restoration { store, partitions, unsent: redis::pipe(), documents, paused };
+        let mut restorer = Restorer { store, partitions, unsent: redis::pipe(), documents, paused };
         // Before the logs, so that each pause comes after the orders that were already on their way.
-        restoration.partitions(&house).await?;
-        restoration.logs(&mut bundle, true).await?;
-        for (sale, file) in &house.archives {
-            restoration.write(Cmd::hset(keys::ARCHIVES, sale.as_str(), file.as_str())).await?;
-            let read =
-                async { restoration.logs(&mut Bundle::open(&files.path(FileKind::Archive, file))?, false).await };
+        restorer.partitions(&manifest).await?;
+        restorer.logs(&mut bundle, true).await?;
+        for (sale, file) in &manifest.archives {
+            restorer.write(Cmd::hset(keys::ARCHIVES, sale.as_str(), file.as_str())).await?;
+            let read = async { restorer.logs(&mut Bundle::open(&files.path(FileKind::Archive, file))?, false).await };
             match read.await {
                 Err(BundleError::Damaged(cause)) => tracing::error!(%sale, cause, "an archive was backed up damaged"),
                 outcome => outcome?,
             }
         }
-        restoration.numbers(&house).await?;
-        restoration.flush().await?;
+        restorer.numbers(&manifest).await?;
+        restorer.flush().await?;
         store.query::<()>(&Cmd::hdel(keys::FORMAT, keys::RESTORING)).await?;
-        Ok(restoration.paused)
+        Ok(restorer.paused)
     }
 }
 
-impl Restoration<'_> {
-    async fn partitions(&mut self, house: &House) -> Result<(), StoreError> {
-        let latest = house.partitions.iter().filter_map(|state| state.last_life).fold(house.taken_at, Ord::max);
-        self.write(Cmd::hset_multiple(keys::COUNTERS, &[("epoch", house.epoch), ("time", latest.0)])).await?;
-        for (partition, state) in self.partitions.all().zip(&house.partitions) {
+impl Restorer<'_> {
+    async fn partitions(&mut self, manifest: &Manifest) -> Result<(), StoreError> {
+        let latest = manifest.partitions.iter().filter_map(|state| state.last_life).fold(manifest.taken_at, Ord::max);
+        self.write(Cmd::hset_multiple(keys::COUNTERS, &[("epoch", manifest.epoch), ("time", latest.0)])).await?;
+        for (partition, state) in self.partitions.all().zip(&manifest.partitions) {
             for log in &state.active {
                 self.write(Cmd::sadd(keys::active(partition), log.to_string())).await?;
             }
             for message in &state.inbox {
                 self.post(partition, message).await?;
             }
-            if let Some(life) = state.last_life {
-                self.write(Cmd::hset(keys::VACATED, partition.0, life.0)).await?;
+            if let Some(alive_at) = state.last_life {
+                self.write(Cmd::hset(keys::VACATED, partition.0, alive_at.0)).await?;
             }
         }
-        for message in &house.undelivered {
+        for message in &manifest.undelivered {
             self.write(Cmd::rpush(keys::UNDELIVERED, message)).await?;
         }
         Ok(())
@@ -143,10 +141,12 @@ impl Restoration<'_> {
     /// An archive's logs stay in their file, and only their summaries go to Redis.
     async fn logs(&mut self, bundle: &mut Bundle, to_redis: bool) -> Result<(), BundleError> {
         for (log, length) in bundle.lengths.clone() {
-            let (mut ledger, mut cursor) = (Ledger::empty(log.clone()), Cursor::default());
+            let (mut folded, mut cursor) = (FoldedLog::empty(log.clone()), Cursor::default());
             for from in (0..length).step_by(blocks_in_a_part(&log)) {
                 let blocks = bundle.blocks(&log, from, blocks_in_a_part(&log))?;
-                blocks.iter().for_each(|block| ledger.absorb(block));
+                for block in blocks.iter() {
+                    folded.apply_block(block);
+                }
                 if let LogName::Lot(key) = &log {
                     let records = blocks.iter().flat_map(|block| cursor.read::<LotRecord>(block).unwrap_or_default());
                     for (attempt, how) in records.flat_map(|record| Struck::by(&record)) {
@@ -160,20 +160,20 @@ impl Restoration<'_> {
                     }
                 }
             }
-            match ledger {
-                Ledger::Lot(key, ledger) => self.lot(&key, &ledger).await?,
-                Ledger::Sale(id, ledger) => self.sale(id, ledger.sale.as_ref()).await?,
+            match folded {
+                FoldedLog::Lot(key, folded) => self.lot(&key, &folded).await?,
+                FoldedLog::Sale(id, folded) => self.sale(id, folded.sale.as_ref()).await?,
             }
         }
         Ok(())
     }
 
     /// A damaged log gets an empty summary, which reads as damaged.
-    async fn lot(&mut self, key: &LotKey, ledger: &LotLedger) -> Result<(), StoreError> {
-        for paddle in ledger.lot.iter().flat_map(|lot| lot.participants()) {
+    async fn lot(&mut self, key: &LotKey, folded: &FoldedLot) -> Result<(), StoreError> {
+        for paddle in folded.lot.iter().flat_map(|lot| lot.participants()) {
             self.unsent.sadd(keys::paddle_lots(&key.sale, paddle), key.lot.as_str());
         }
-        let summary = ledger.lot.as_ref().map(|lot| summary::encode(&lot.summary())).unwrap_or_default();
+        let summary = folded.lot.as_ref().map(|lot| summary::encode(&lot.summary())).unwrap_or_default();
         self.write(Cmd::hset(keys::lot_summaries(&key.sale), key.lot.as_str(), summary)).await
     }
 
@@ -196,18 +196,18 @@ impl Restoration<'_> {
         Ok(())
     }
 
-    async fn numbers(&mut self, house: &House) -> Result<(), StoreError> {
-        for (job, number) in &house.numbers {
+    async fn numbers(&mut self, manifest: &Manifest) -> Result<(), StoreError> {
+        for (job, number) in &manifest.numbers {
             // A document that was drafted after the cut is lost, and whichever takes its place must not get its number.
             let place = job.split_once("/invoices/").and_then(|(sale, at)| sale.parse().ok().zip(at.parse().ok()));
             if place.is_some_and(|(sale, index): (SaleId, usize)| Some(&index) < self.documents.get(&sale)) {
                 self.write(Cmd::hset(keys::NUMBERS, job, number)).await?;
             }
         }
-        for (number, sale) in &house.documents {
+        for (number, sale) in &manifest.documents {
             self.write(Cmd::hset(keys::DOCUMENTS, number, sale)).await?;
         }
-        for (series, last) in &house.serials {
+        for (series, last) in &manifest.serials {
             self.write(Cmd::hset(keys::SERIALS, series, last)).await?;
         }
         Ok(())

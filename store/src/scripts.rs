@@ -14,7 +14,7 @@ macro_rules! script {
 
 script!(JOIN, "lua/join.lua");
 script!(LEAVE, "lua/leave.lua", "allow-oom");
-script!(BEAT, "lua/beat.lua");
+script!(HEARTBEAT, "lua/heartbeat.lua");
 script!(POLL, "lua/poll.lua", "no-writes");
 script!(COMMIT, "lua/commit.lua");
 script!(TAKE, "lua/take.lua");

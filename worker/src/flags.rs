@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
 use clap::value_parser;
+use gavel_render::{Renderer, StyleFlags};
 use gavel_runtime::node::NodeFlags;
 use lettre::message::Mailbox;
 
-use crate::{post, press::Press};
+use crate::mailer;
 
 /// Serials pass through Lua, whose numbers are exact only below 2^53.
 const LARGEST_FIRST_INVOICE: u64 = 1_000_000_000_000_000;
@@ -46,22 +47,15 @@ pub struct HouseFlags {
     #[arg(long, env = "GAVEL_FIRST_INVOICE", default_value_t = 1, value_name = "N")]
     #[arg(value_parser = value_parser!(u64).range(1..=LARGEST_FIRST_INVOICE))]
     pub first_invoice: u64,
-    /// A typst file to use in place of the built-in invoice
-    #[arg(long, env = "GAVEL_TEMPLATE", value_name = "FILE")]
-    pub template: Option<PathBuf>,
-    /// The house's logo for its invoices: PNG, JPEG or SVG
-    #[arg(long, env = "GAVEL_LOGO", value_name = "FILE")]
-    pub logo: Option<PathBuf>,
-    /// A folder of fonts that the template may name
-    #[arg(long, env = "GAVEL_FONTS", value_name = "DIR")]
-    pub fonts: Option<PathBuf>,
+    #[command(flatten)]
+    pub style: StyleFlags,
 }
 
 impl HouseFlags {
     /// Refuses what a worker would refuse at its start. Blocks, and contacts no server.
     pub fn check(&self) -> anyhow::Result<()> {
-        post::mail_server(self)?;
-        Press::new(self).map(drop)
+        mailer::mail_server(self)?;
+        Renderer::new(&self.style).map(drop)
     }
 }
 

@@ -1,14 +1,10 @@
 //! The worker: turns jobs into invoice PDFs and mail, far from any loop that decides bids. It never writes a lot.
 
-pub mod post;
-pub mod press;
+pub mod mailer;
 
-mod desk;
 mod flags;
-mod fonts;
-mod shift;
-mod wording;
-mod world;
+mod job_loop;
+mod runner;
 
 pub use flags::{Flags, HouseFlags};
 
@@ -19,5 +15,5 @@ use thread_priority::{ThreadPriority, set_current_thread_priority};
 pub fn run(flags: Flags) -> anyhow::Result<()> {
     // Every thread started from here inherits this, so a render takes only the time that bidding leaves over.
     set_current_thread_priority(ThreadPriority::Min).context("cannot lower the worker's CPU priority")?;
-    gavel_runtime::process::run_loop(shift::work(flags))
+    gavel_runtime::process::run_loop(job_loop::work(flags))
 }

@@ -30,7 +30,7 @@ use crate::client::{self, Client};
 const CONNECTING_AT_ONCE: usize = 128;
 const OWN_FILES: u64 = 64;
 /// Longer than a gateway keeps asking for an answer.
-const PATIENCE: Duration = Duration::from_secs(40);
+const TIMEOUT: Duration = Duration::from_secs(40);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 
 #[derive(clap::Args)]
@@ -144,7 +144,7 @@ async fn rehearse(client: &Client, programme: Programme, stay: Option<Duration>)
 /// Waits for a count to reach 0, for as long as it keeps falling. Returns where it stopped.
 async fn settle(count: impl Fn() -> u64) -> u64 {
     let (mut least, mut fell_at) = (count(), Instant::now());
-    while least > 0 && fell_at.elapsed() < PATIENCE {
+    while least > 0 && fell_at.elapsed() < TIMEOUT {
         sleep(BETWEEN_LOOKS).await;
         if count() < least {
             (least, fell_at) = (count(), Instant::now());

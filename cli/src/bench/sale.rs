@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::{
-    PATIENCE,
+    TIMEOUT,
     programme::{Programme, START},
     tally::Answer,
 };
@@ -78,7 +78,7 @@ impl<'a> Sale<'a> {
             let action =
                 json!({ "id": "close", "action": if lot < self.programme.bids() { "hammer" } else { "pass" } });
             let (number, client) = ((lot + 1).to_string(), self.client);
-            patiently(async || client.post::<Lot>(&self.path(&["lots", &number, "actions"]), &action).await).await
+            with_retries(async || client.post::<Lot>(&self.path(&["lots", &number, "actions"]), &action).await).await
         });
         let lots: Vec<Lot> = closing.buffered(REQUESTS_AT_ONCE).try_collect().await?;
         let sold = lots.iter().filter(|lot| lot.state == LotState::Sold).count() as u64;
@@ -90,7 +90,7 @@ impl<'a> Sale<'a> {
         let mut histories = stream::iter(1..=self.programme.lots)
             .map(async |lot| {
                 let number = lot.to_string();
-                patiently(async || self.client.list::<Attempt>(&self.path(&["lots", &number, "bids"])).await).await
+                with_retries(async || self.client.list::<Attempt>(&self.path(&["lots", &number, "bids"])).await).await
             })
             .buffer_unordered(REQUESTS_AT_ONCE);
         let mut recorded = Vec::new();
@@ -102,13 +102,14 @@ impl<'a> Sale<'a> {
 
     /// Waits for as long as invoices keep coming, and returns how many did. None is expected without a worker.
     pub async fn await_invoices(&self, sold: u64) -> anyhow::Result<Option<u64>> {
-        if patiently(async || status::nodes(self.client).await).await?.iter().all(|node| node.role != "worker") {
+        if with_retries(async || status::nodes(self.client).await).await?.iter().all(|node| node.role != "worker") {
             return Ok(None);
         }
         let (mut stored, mut grew_at) = (0, Instant::now());
-        while stored < sold && grew_at.elapsed() < PATIENCE {
+        while stored < sold && grew_at.elapsed() < TIMEOUT {
             sleep(PAUSE).await;
-            let invoices = patiently(async || self.client.list::<IgnoredAny>(&self.path(&["invoices"])).await).await?;
+            let invoices =
+                with_retries(async || self.client.list::<IgnoredAny>(&self.path(&["invoices"])).await).await?;
             if invoices.len() as u64 > stored {
                 (stored, grew_at) = (invoices.len() as u64, Instant::now());
             }
@@ -122,12 +123,12 @@ impl<'a> Sale<'a> {
 }
 
 /// A rehearsal may include faults, so a request that is safe to repeat outlasts one.
-async fn patiently<T>(request: impl AsyncFn() -> anyhow::Result<T>) -> anyhow::Result<T> {
+async fn with_retries<T>(request: impl AsyncFn() -> anyhow::Result<T>) -> anyhow::Result<T> {
     let began = Instant::now();
     loop {
         let is_final = |error: &anyhow::Error| error.downcast_ref::<Refused>().is_some_and(|it| it.changed_nothing);
         match request().await {
-            Err(error) if !is_final(&error) && began.elapsed() < PATIENCE => sleep(PAUSE).await,
+            Err(error) if !is_final(&error) && began.elapsed() < TIMEOUT => sleep(PAUSE).await,
             outcome => return outcome,
         }
     }
@@ -137,7 +138,9 @@ async fn patiently<T>(request: impl AsyncFn() -> anyhow::Result<T>) -> anyhow::R
 fn count_lost(answers: &[Option<Answer>], recorded: Vec<(usize, Answer)>) -> u64 {
     let mut found = vec![(0_u8, None); answers.len()];
     for (bid, result) in recorded {
-        found.get_mut(bid).into_iter().for_each(|it| *it = (it.0.saturating_add(1), Some(result)));
+        if let Some(it) = found.get_mut(bid) {
+            *it = (it.0.saturating_add(1), Some(result));
+        }
     }
     let is_lost = |&(&answer, (times, result)): &(&Option<Answer>, (u8, Option<Answer>))| {
         times > 1 || (answer.is_some_and(|answer| answer != Answer::Retry) && answer != result)

@@ -84,7 +84,7 @@ enum Task {
         #[arg(long)]
         paddle: u32,
     },
-    /// Turn a sold lot into a passed one, and credit its invoice (admin)
+    /// SaleHandler a sold lot into a passed one, and credit its invoice (admin)
     Cancel,
 }
 

@@ -1,7 +1,7 @@
 //! Sending an action under an id, which makes it safe to send again.
 
 use anyhow::anyhow;
-use gavel_proto::ClientId;
+use gavel_proto::RequestId;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -11,7 +11,7 @@ use super::{Client, Refused};
 pub struct ActionId {
     /// An action sent again with the same id is done once [default: a fresh id]
     #[arg(long, global = true)]
-    id: Option<ClientId>,
+    id: Option<RequestId>,
 }
 
 #[derive(Serialize)]
@@ -31,7 +31,7 @@ impl ActionId {
         if_seq: Option<u64>,
         action: impl Serialize,
     ) -> anyhow::Result<Value> {
-        let id = self.id.as_ref().map_or_else(|| format!("{:016x}", rand::random::<u64>()), ClientId::to_string);
+        let id = self.id.as_ref().map_or_else(|| format!("{:016x}", rand::random::<u64>()), RequestId::to_string);
         client.post(path, &Instruction { id: &id, if_seq, action }).await.map_err(|error| {
             if error.downcast_ref().is_some_and(|refused: &Refused| refused.changed_nothing) {
                 return error;

@@ -17,7 +17,7 @@ use super::{
 };
 
 const REFRESH: Duration = Duration::from_secs(2);
-const PATIENCE: Duration = Duration::from_millis(1_500);
+const TIMEOUT: Duration = Duration::from_millis(1_500);
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 /// A heading, its name in JSON, and how to work it out.
@@ -50,7 +50,7 @@ const ROLES: [(&str, &[Column]); 3] = [("gateway", OF_GATEWAYS), ("shard", OF_SH
 
 /// Ends when nobody reads its output any more.
 pub async fn run(client: &Client, as_json: bool) -> anyhow::Result<()> {
-    let scraper = reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).timeout(PATIENCE).build()?;
+    let scraper = reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).timeout(TIMEOUT).build()?;
     let mut nodes = status::nodes(client).await?;
     let (mut before, mut ticks) = (scrape_all(&scraper, &nodes).await, interval(REFRESH));
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -58,7 +58,7 @@ pub async fn run(client: &Client, as_json: bool) -> anyhow::Result<()> {
     loop {
         ticks.tick().await;
         let (roster, is_ready) =
-            tokio::join!(timeout(PATIENCE, status::nodes(client)), timeout(PATIENCE, client.is_ready()));
+            tokio::join!(timeout(TIMEOUT, status::nodes(client)), timeout(TIMEOUT, client.is_ready()));
         // While Redis or the gateway is away, the processes that were last known are the ones to look at.
         if let Ok(Ok(roster)) = roster {
             nodes = roster;

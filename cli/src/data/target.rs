@@ -45,19 +45,19 @@ impl Target {
         work: impl AsyncFnOnce(Store) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         if let Some(url) = &self.redis {
-            return work(Store::visit(&with_redis_password(url)?).await?).await;
+            return work(Store::connect(&with_redis_password(url)?).await?).await;
         }
         if cluster == Cluster::MayRun {
             let redis = existing_redis(&self.data)?;
             if redis.is_listening().await {
-                return work(Store::visit(&redis.url()).await?).await;
+                return work(Store::connect(&redis.url()).await?).await;
             }
         }
         let (data, mut supervisor) = (DataFolder::claim(&self.data).await?, Supervisor::new());
         let working = async {
             let redis = PrivateRedis::start(&data, &mut supervisor).await?;
             let url = redis.url();
-            work(supervisor.expect(async { Ok(Store::persist(|| Store::visit(&url)).await?) }).await?).await
+            work(supervisor.expect(async { Ok(Store::retry_until_ok(|| Store::connect(&url)).await?) }).await?).await
         };
         let outcome = working.await;
         supervisor.stop().await;

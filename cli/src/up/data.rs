@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, bail};
 use gavel_runtime::secrets::{self, ADMIN_TOKEN, Secret};
 
-use crate::{handover::once_free, settings::Settings};
+use crate::{busy::retry_while_busy, settings::Settings};
 
 pub struct DataFolder {
     path: PathBuf,
@@ -23,7 +23,7 @@ impl DataFolder {
         let path = private_folder(path::absolute(path)?)?;
         let unusable = || format!("cannot lock the data folder {}", path.display());
         let lock = File::create(path.join("lock")).with_context(unusable)?;
-        match once_free(ErrorKind::WouldBlock, || Ok(lock.try_lock()?)).await {
+        match retry_while_busy(ErrorKind::WouldBlock, || Ok(lock.try_lock()?)).await {
             Err(error) if error.kind() == ErrorKind::WouldBlock => bail!(
                 "the data folder {} is already in use by another `gavel up`; stop it, or choose another with --data",
                 path.display()
@@ -38,7 +38,7 @@ impl DataFolder {
     }
 
     /// Makes the folders and secrets that the children need, and tells them where. Returns the admin token.
-    pub fn furnish(&self, settings: &mut Settings) -> anyhow::Result<String> {
+    pub fn prepare(&self, settings: &mut Settings) -> anyhow::Result<String> {
         settings.set("GAVEL_FILES", self.folder("files")?);
         settings.set("GAVEL_OUTBOX", self.folder("outbox")?);
         for name in secrets::ALL {

@@ -23,7 +23,7 @@ use crate::{
 };
 
 const MOST_SHARDS: u16 = Partitions::DEFAULT.0;
-const ROLL_CALL_PAUSE: Duration = Duration::from_millis(50);
+const POLL_PAUSE: Duration = Duration::from_millis(50);
 
 /// The flags that `up` does not read itself reach its children through [`Settings`].
 #[derive(clap::Args)]
@@ -68,7 +68,7 @@ pub struct Flags {
     #[arg(long, env = "GAVEL_THREADS", value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
     #[command(flatten)]
-    policy: gavel_gateway::Policy,
+    policy: gavel_api::Policy,
     #[command(flatten)]
     house: gavel_worker::HouseFlags,
 }
@@ -78,7 +78,7 @@ pub async fn run(flags: Flags, mut settings: Settings) -> anyhow::Result<()> {
     let stop = stop_signal()?;
     let data = DataFolder::claim(&flags.data).await?;
     let port = PublicPort::bind(flags.listen).await?;
-    let admin_token = data.furnish(&mut settings)?;
+    let admin_token = data.prepare(&mut settings)?;
     if flags.demo {
         settings.set_unless_given("GAVEL_LOG", "warn");
     }
@@ -94,7 +94,7 @@ pub async fn run(flags: Flags, mut settings: Settings) -> anyhow::Result<()> {
         settings.set("GAVEL_REDIS", redis_url);
 
         let processes = start_processes(&flags, &settings, &port, &mut supervisor)?;
-        supervisor.expect(roll_call(&client, processes)).await?;
+        supervisor.expect(wait_for_members(&client, processes)).await?;
         say!("Gavel is ready at {}", port.url()?);
         match data.generated(ADMIN_TOKEN)? {
             Some(file) => say!("The admin token is in {}", file.display()),
@@ -137,9 +137,9 @@ fn start_processes(
 }
 
 /// Waits until the cluster has at least that many members and takes bids.
-async fn roll_call(client: &Client, processes: usize) -> anyhow::Result<()> {
+async fn wait_for_members(client: &Client, processes: usize) -> anyhow::Result<()> {
     while !status::nodes(client).await.is_ok_and(|nodes| nodes.len() >= processes) {
-        tokio::time::sleep(ROLL_CALL_PAUSE).await;
+        tokio::time::sleep(POLL_PAUSE).await;
     }
     client.until_ready().await
 }

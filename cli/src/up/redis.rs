@@ -23,7 +23,7 @@ const CONFIGURATION: [(&str, &str); 10] = [
     // Compressing blocks is most of the cost of rewriting the append-only file.
     ("--rdbcompression", "no"),
 ];
-const KNOCK_PAUSE: Duration = Duration::from_millis(10);
+const CONNECT_PAUSE: Duration = Duration::from_millis(10);
 
 pub struct PrivateRedis {
     folder: File,
@@ -80,7 +80,7 @@ impl PrivateRedis {
         loop {
             match UnixStream::connect(self.socket()).await {
                 Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {
-                    tokio::time::sleep(KNOCK_PAUSE).await
+                    tokio::time::sleep(CONNECT_PAUSE).await
                 }
                 outcome => return outcome.map(drop).context("cannot reach the private Redis"),
             }

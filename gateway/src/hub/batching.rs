@@ -18,13 +18,13 @@ impl Hub {
     /// A shard judges a bid by when it arrives, so one whose lot may be about to close waits for no batch.
     pub(super) fn hurry_if_closing(&mut self, key: &LotKey) {
         let has_time = |view: &LotView| view.closes_at.is_none_or(|time| time > self.now + CLOSING_SOON_MS);
-        if self.screens.stale_since().is_some() && !self.screens.lot(key).is_some_and(has_time) {
+        if self.fan_out.stale_since().is_some() && !self.fan_out.lot(key).is_some_and(has_time) {
             self.end_batch();
         }
     }
 
     pub(super) fn is_batch_due(&self) -> bool {
-        let waited = self.screens.stale_since().map(|since| self.turn_began.saturating_duration_since(since));
+        let waited = self.fan_out.stale_since().map(|since| self.turn_began.saturating_duration_since(since));
         let gap_ms = waited.map_or(0, |waited| waited.as_millis() as u64 / BATCHES_IN_A_SWEEP);
         self.now >= self.forwarded_at + gap_ms.min(LONGEST_BATCH_MS)
     }

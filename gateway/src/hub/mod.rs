@@ -1,12 +1,12 @@
 //! The gateway's loop: all its sockets, links and followed sales, served by one task in short turns.
 
 mod batching;
-mod rooms;
-mod screens;
+mod fan_out;
+mod sales;
 mod session;
 mod shards;
 mod socket;
-mod wire;
+mod transport;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -24,31 +24,30 @@ use tokio::{
 };
 
 use self::{
-    rooms::Rooms,
-    screens::{Screens, Stale, WatchId},
+    fan_out::{FanOut, Stale, WatchId},
+    sales::FollowedSales,
     session::close,
     shards::ShardLink,
-    socket::{Flow, Socket, SocketId, Stream, Visitor},
+    socket::{Flow, Socket, SocketId, Stream},
 };
 pub use self::{
     shards::LinkEvent,
-    socket::{Bell, config as socket_config},
-    wire::Wire,
+    socket::{ReadyQueue, websocket},
 };
 use crate::{
-    Policy,
-    auth::Keys,
+    SocketPolicy,
+    identity::{Authenticator, Identity},
     limits,
     metrics::GatewayMetrics,
-    router::{PATIENCE_MS, Router},
+    router::{REQUEST_TIMEOUT_MS, Router},
 };
 
-/// Screens refreshed between two looks at bids and acks.
+/// FanOut refreshed between two looks at bids and acks.
 const SWEEP_SLICE: usize = 32;
 /// Clients' messages read between two looks at the shards' replies.
 const READ_SLICE: usize = 2_048;
-/// Each patrol looks at a share of the sockets, so that it comes to each once in a second.
-const PATROLS_IN_A_SECOND: usize = 50;
+/// Each round of housekeeping looks at a share of the sockets, so that it comes to each once in a second.
+const HOUSEKEEPING_ROUNDS_IN_A_SECOND: usize = 50;
 
 pub enum Waiter {
     Socket(SocketId),
@@ -57,7 +56,7 @@ pub enum Waiter {
 
 /// Wakes the tasks that read Redis for the hub.
 #[derive(Default)]
-pub struct Nudges {
+pub struct Wakeups {
     pub poll: Notify,
     pub unread: Notify,
 }
@@ -67,15 +66,15 @@ pub struct Hub {
     now: Timestamp,
     turn_began: Instant,
     partitions: Partitions,
-    keys: Arc<Keys>,
+    authenticator: Arc<dyn Authenticator>,
     metrics: GatewayMetrics,
     readiness: Readiness,
-    pub bell: Arc<Bell>,
-    pub nudges: Arc<Nudges>,
+    pub ready: Arc<ReadyQueue>,
+    pub wakeups: Arc<Wakeups>,
     router: Router<(Waiter, Instant)>,
     links: BTreeMap<Epoch, ShardLink>,
-    rooms: Rooms,
-    screens: Screens,
+    sales: FollowedSales,
+    fan_out: FanOut,
     sockets: Slab<Socket>,
     unflushed: Vec<SocketId>,
     /// Watches of bidders who are being sent an ack on that lot: the new price can go in the same write.
@@ -88,18 +87,18 @@ pub struct Hub {
     sockets_opened: u32,
     spectators: usize,
     most_spectators: usize,
-    patrols: usize,
-    /// Found so far in this second's patrols.
+    housekeeping_rounds: usize,
+    /// Found so far in this second's rounds.
     blocked: i64,
-    patrol_at: Timestamp,
+    housekeep_at: Timestamp,
     is_draining: bool,
 }
 
 impl Hub {
     pub fn new(
-        policy: &Policy,
+        policy: &SocketPolicy,
         partitions: Partitions,
-        keys: Arc<Keys>,
+        authenticator: Arc<dyn Authenticator>,
         metrics: GatewayMetrics,
         readiness: Readiness,
     ) -> Self {
@@ -108,15 +107,15 @@ impl Hub {
             now: Timestamp::default(),
             turn_began: Instant::now(),
             partitions,
-            keys,
+            authenticator,
             metrics,
             readiness,
-            bell: Arc::default(),
-            nudges: Arc::default(),
+            ready: Arc::default(),
+            wakeups: Arc::default(),
             router: Router::new(policy.bids_per_second),
             links: BTreeMap::new(),
-            rooms: Rooms::default(),
-            screens: Screens::default(),
+            sales: FollowedSales::default(),
+            fan_out: FanOut::default(),
             sockets: Slab::new(),
             unflushed: Vec::new(),
             acked: Vec::new(),
@@ -126,9 +125,9 @@ impl Hub {
             sockets_opened: 0,
             spectators: 0,
             most_spectators: policy.max_spectators,
-            patrols: 0,
+            housekeeping_rounds: 0,
             blocked: 0,
-            patrol_at: Timestamp::default(),
+            housekeep_at: Timestamp::default(),
             is_draining: false,
         }
     }
@@ -137,7 +136,7 @@ impl Hub {
         (self.now, self.turn_began) = (self.clock.now(), Instant::now());
     }
 
-    /// Acks first, then bids, then one slice of screens: so an ack never waits behind a sweep.
+    /// Acks first, then bids, then one slice of fan_out: so an ack never waits behind a sweep.
     /// Returns when the next turn is due, or `None` if there is more to do at once.
     pub fn turn(&mut self, first: Option<LinkEvent>, links: &mut mpsc::Receiver<LinkEvent>) -> Option<Instant> {
         self.read_clock();
@@ -145,7 +144,7 @@ impl Hub {
             first
                 .into_iter()
                 .chain(std::iter::from_fn(|| links.try_recv().ok()))
-                .for_each(|event| self.hear_link(event));
+                .for_each(|event| self.handle_link_event(event));
             while let Some((id, watch)) = self.acked.pop() {
                 if self.socket(id).flow == Flow::Open && self.bring_up_to_date(id, watch) {
                     self.metrics.fanout.observe(0.0);
@@ -155,14 +154,14 @@ impl Hub {
         });
         let has_forwarded = timed("messages", || {
             let mut read = 0;
-            for _ in 0..self.bell.waiting() {
-                let Some(id) = (read < READ_SLICE).then(|| self.bell.pop()).flatten() else { break };
-                read += 8 + self.attend(id);
+            for _ in 0..self.ready.waiting() {
+                let Some(id) = (read < READ_SLICE).then(|| self.ready.pop()).flatten() else { break };
+                read += 8 + self.poll_socket(id);
             }
             self.is_batch_due() && self.forward()
         });
-        if self.now >= self.patrol_at {
-            timed("patrol", || self.patrol());
+        if self.now >= self.housekeep_at {
+            timed("housekeep", || self.housekeep());
         }
         timed("sweep", || {
             // Forwarded bids leave only when the turn ends, so it ends early, though never twice running.
@@ -172,19 +171,19 @@ impl Hub {
             }
             self.flush();
         });
-        if !self.screens.unread.is_empty() {
-            self.nudges.unread.notify_one();
+        if !self.fan_out.unread.is_empty() {
+            self.wakeups.unread.notify_one();
         }
-        let due = self.router.deadline().map_or(self.patrol_at, |due| due.min(self.patrol_at));
-        let is_idle = self.screens.stale_since().is_none() && !self.router.has_fresh() && self.bell.waiting() == 0;
+        let due = self.router.deadline().map_or(self.housekeep_at, |due| due.min(self.housekeep_at));
+        let is_idle = self.fan_out.stale_since().is_none() && !self.router.has_fresh() && self.ready.waiting() == 0;
         is_idle.then(|| self.clock.instant_of(due))
     }
 
     pub fn admit(&mut self, sale: SaleId, stream: Stream, is_sale_unknown: bool) {
         self.sockets_opened = self.sockets_opened.wrapping_add(1);
         let id = SocketId { place: self.sockets.vacant_key() as u32, serial: self.sockets_opened };
-        let is_served = self.ledger(&sale).is_some_and(|ledger| ledger.sale.is_some()) && !self.is_draining;
-        self.sockets.insert(Socket::new(id, sale.clone(), stream, &self.bell, self.now));
+        let is_served = self.folded(&sale).is_some_and(|folded| folded.sale.is_some()) && !self.is_draining;
+        self.sockets.insert(Socket::new(id, sale.clone(), stream, &self.ready, self.now));
         self.metrics.connections.inc();
         self.socket(id).wake();
         if is_sale_unknown {
@@ -220,7 +219,7 @@ impl Hub {
     }
 
     /// Sends every client elsewhere and forgets every sale: this gateway may have missed changes to them.
-    pub fn dismiss(&mut self) {
+    pub fn disconnect_all(&mut self) {
         self.extend_lease(Timestamp::default());
         self.router.abandon_before(Timestamp(u64::MAX));
         self.close_links(|_, _| true);
@@ -228,7 +227,7 @@ impl Hub {
             self.close(id, close::RESTARTING, "reconnect");
         }
         self.flush();
-        self.rooms.clear();
+        self.sales.clear();
     }
 
     pub fn is_awaiting_shards(&self) -> bool {
@@ -241,10 +240,10 @@ impl Hub {
 
     fn sweep(&mut self) {
         for _ in 0..SWEEP_SLICE {
-            let Some((id, stale, since)) = self.screens.next_stale() else { return };
+            let Some((id, stale, since)) = self.fan_out.next_stale() else { return };
             match (self.is_open(id).then(|| self.socket(id).flow), stale) {
                 (Some(Flow::Open), Stale::Watch(watch)) => {
-                    self.screens.mark_up_to_date(watch);
+                    self.fan_out.mark_up_to_date(watch);
                     if self.bring_up_to_date(id, watch) {
                         self.metrics.fanout.observe(self.turn_began.saturating_duration_since(since).as_secs_f64());
                     }
@@ -255,33 +254,36 @@ impl Hub {
                 (Some(_), Stale::Watch(watch)) => self.socket(id).deferred.push(watch),
                 _ => {}
             }
-            if self.is_open(id) && self.socket(id).flow == Flow::Open && !self.socket(id).notes.is_empty() {
-                self.touched(id).write_notes();
+            if self.is_open(id) && self.socket(id).flow == Flow::Open && !self.socket(id).notices.is_empty() {
+                self.touched(id).write_notices();
             }
         }
     }
 
     /// True if there was anything to send.
     fn bring_up_to_date(&mut self, id: SocketId, watch: WatchId) -> bool {
-        let Some(json) = self.screens.take_owed(watch) else { return false };
+        let Some(json) = self.fan_out.take_owed(watch) else { return false };
         self.sockets[id.place as usize].write(json.as_bytes());
         self.touched(id);
         true
     }
 
-    fn patrol(&mut self) {
+    fn housekeep(&mut self) {
         let now = self.now;
-        (self.patrols, self.patrol_at) = (self.patrols + 1, now + 1_000 / PATROLS_IN_A_SECOND as u64);
+        (self.housekeeping_rounds, self.housekeep_at) =
+            (self.housekeeping_rounds + 1, now + 1_000 / HOUSEKEEPING_ROUNDS_IN_A_SECOND as u64);
         self.readiness.set(self.is_ready());
-        for place in (self.patrols % PATROLS_IN_A_SECOND..self.sockets.capacity()).step_by(PATROLS_IN_A_SECOND) {
+        for place in (self.housekeeping_rounds % HOUSEKEEPING_ROUNDS_IN_A_SECOND..self.sockets.capacity())
+            .step_by(HOUSEKEEPING_ROUNDS_IN_A_SECOND)
+        {
             if let Some(id) = self.sockets.get(place).map(|socket| socket.id) {
-                self.look_after(id);
+                self.check_timeouts(id);
             }
         }
-        if !self.patrols.is_multiple_of(PATROLS_IN_A_SECOND) {
+        if !self.housekeeping_rounds.is_multiple_of(HOUSEKEEPING_ROUNDS_IN_A_SECOND) {
             return;
         }
-        for (waiter, _) in self.router.abandon_before(Timestamp(now.0.saturating_sub(PATIENCE_MS))) {
+        for (waiter, _) in self.router.abandon_before(Timestamp(now.0.saturating_sub(REQUEST_TIMEOUT_MS))) {
             match waiter {
                 Waiter::Socket(id) if self.is_open(id) => {
                     self.close(id, close::TRY_LATER, "reconnect and send the same id")
@@ -290,21 +292,25 @@ impl Hub {
             }
         }
         self.metrics.blocked.set(std::mem::take(&mut self.blocked));
-        self.router.forget_rested_bidders(now);
+        self.router.prune_rate_limits(now);
         self.forget_unused_sales();
         self.close_silent_links();
         self.metrics.unanswered.set(self.router.unanswered() as i64);
     }
 
-    fn look_after(&mut self, id: SocketId) {
+    fn check_timeouts(&mut self, id: SocketId) {
         let (now, socket) = (self.now, &mut self.sockets[id.place as usize]);
-        self.rooms.get_mut(&socket.sale).into_iter().for_each(|room| room.used_at = now);
-        self.blocked += i64::from(socket.flow == Flow::Blocked);
-        socket.renew_allowance();
-        match (socket.flow, socket.visitor, now.ms_since(socket.heard_at)) {
+        if let Some(followed) = self.sales.get_mut(&socket.sale) {
+            followed.used_at = now;
+        }
+        if socket.flow == Flow::Blocked {
+            self.blocked += 1;
+        }
+        socket.reset_read_limits();
+        match (socket.flow, socket.identity, now.ms_since(socket.heard_at)) {
             (Flow::Closing { since }, ..) if now.ms_since(since) < limits::CLOSING_MS => {}
             (Flow::Closing { .. } | Flow::Broken, ..) => self.remove(id),
-            (_, Visitor::Stranger { since }, _) if now.ms_since(since) > limits::HELLO_MS => {
+            (_, Identity::AwaitingHello { since }, _) if now.ms_since(since) > limits::HELLO_MS => {
                 self.refuse(id, "hello_timeout", "say hello as soon as the socket opens", close::TRY_LATER);
             }
             (.., limits::IDLE_MS..) => self.close(id, close::TRY_LATER, "no answer to a ping"),
@@ -330,7 +336,7 @@ impl Hub {
         socket
     }
 
-    fn say(&mut self, id: SocketId, message: &ToClient) {
+    fn send(&mut self, id: SocketId, message: &ToClient) {
         self.json.clear();
         serde_json::to_writer(&mut self.json, message).expect("a vector takes any message");
         self.sockets[id.place as usize].write(&self.json);
@@ -353,8 +359,10 @@ impl Hub {
     fn remove(&mut self, id: SocketId) {
         let socket = self.sockets.remove(id.place as usize);
         self.metrics.connections.dec();
-        socket.watches.iter().map(|it| it.watch).chain(socket.sale_watch).for_each(|watch| self.screens.unwatch(watch));
-        socket.deferred.iter().for_each(|&watch| self.screens.queue(Stale::Watch(watch), self.turn_began));
-        self.leave_room(id, &socket.sale, socket.visitor);
+        socket.watches.iter().map(|it| it.watch).chain(socket.sale_watch).for_each(|watch| self.fan_out.unwatch(watch));
+        for &watch in &socket.deferred {
+            self.fan_out.queue(Stale::Watch(watch), self.turn_began);
+        }
+        self.unregister_socket(id, &socket.sale, socket.identity);
     }
 }

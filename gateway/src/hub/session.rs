@@ -6,17 +6,20 @@ use gavel_proto::{
     BidderKey, Invalid, LotKey, LotNumber, SaleId,
     bid::{Bid, Outcome, Reason, Verdict},
     link::Command,
-    socket::{Ack, FromClient, Offer, ToClient},
+    socket::{Ack, BidRequest, FromClient, ToClient},
 };
 use gavel_store::LogName;
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::{
     Hub, Waiter,
-    screens::{Stale, State},
-    socket::{Flow, LotWatch, SocketId, Visitor},
+    fan_out::{Stale, State},
+    socket::{Flow, LotWatch, SocketId},
 };
-use crate::{auth::Caller, limits};
+use crate::{
+    identity::{Denial, Identity},
+    limits,
+};
 
 /// Read from one socket before the next has its turn.
 const MESSAGES_IN_A_TURN: usize = 256;
@@ -34,15 +37,15 @@ pub mod close {
 
 impl Hub {
     /// Reads what a socket has; returns how many messages that was.
-    pub(super) fn attend(&mut self, id: SocketId) -> usize {
+    pub(super) fn poll_socket(&mut self, id: SocketId) -> usize {
         let Some(socket) = self.sockets.get_mut(id.place as usize).filter(|socket| socket.id == id) else { return 0 };
         if socket.flow != Flow::Open {
             socket.flush();
         }
         if socket.flow == Flow::Open {
-            let notes = (!socket.notes.is_empty()).then_some(Stale::Notes(id));
-            let waiting = socket.deferred.drain(..).map(Stale::Watch).chain(notes);
-            waiting.for_each(|stale| self.screens.queue(stale, self.turn_began));
+            let notices = (!socket.notices.is_empty()).then_some(Stale::Notices(id));
+            let waiting = socket.deferred.drain(..).map(Stale::Watch).chain(notices);
+            waiting.for_each(|stale| self.fan_out.queue(stale, self.turn_began));
         }
         let read = (0..MESSAGES_IN_A_TURN).take_while(|_| self.read_one(id)).count();
         match self.socket(id) {
@@ -58,15 +61,15 @@ impl Hub {
         &mut self,
         key: LotKey,
         bidder: BidderKey,
-        offer: Offer,
+        request: BidRequest,
         waiter: Waiter,
     ) -> Result<(), Box<(Command, Verdict)>> {
-        let Offer { id, amount, max } = offer;
+        let BidRequest { id, amount, max } = request;
         tracing::debug!(target: "bid", %id, lot = %key, "received");
         self.hurry_if_closing(&key);
         let partition = self.partition_for_bids(&key);
         let is_damaged =
-            partition.is_none() && self.rooms.get(&key.sale).is_some_and(|room| room.ledger.damage.is_some());
+            partition.is_none() && self.sales.get(&key.sale).is_some_and(|followed| followed.folded.damage.is_some());
         let command = Command::Bid(key, Bid { id, bidder, entrant: None, amount, max });
         let verdict = |outcome| Verdict { outcome, amount, seq: 0 };
         let Some(partition) = partition else {
@@ -90,12 +93,16 @@ impl Hub {
         let followed = &mut self.socket(id).followed;
         followed.swap(0, 1);
         let dropped = std::mem::replace(&mut followed[0], current.clone());
-        current.into_iter().for_each(|lot| self.watch(id, lot, false));
-        dropped.into_iter().for_each(|lot| self.let_go(id, &lot, true));
+        if let Some(lot) = current {
+            self.watch(id, lot, false);
+        }
+        if let Some(lot) = dropped {
+            self.drop_unused_watch(id, &lot, true);
+        }
     }
 
     pub(super) fn refuse(&mut self, id: SocketId, code: &'static str, message: &str, close_code: u16) {
-        self.complain(id, code, message);
+        self.send_error(id, code, message);
         self.close(id, close_code, code);
     }
 
@@ -104,14 +111,14 @@ impl Hub {
         self.touched(id).close(code, reason, now);
     }
 
-    pub(super) fn leave_room(&mut self, id: SocketId, sale: &SaleId, visitor: Visitor) {
-        self.spectators -= usize::from(visitor == Visitor::Spectator);
-        if let (Visitor::Bidder { key, .. }, Some(room)) = (visitor, self.rooms.get_mut(sale))
-            && let Some(sockets) = room.bidders.get_mut(&key)
+    pub(super) fn unregister_socket(&mut self, id: SocketId, sale: &SaleId, identity: Identity) {
+        self.spectators -= usize::from(identity == Identity::Spectator);
+        if let (Identity::Bidder { key, .. }, Some(followed)) = (identity, self.sales.get_mut(sale))
+            && let Some(sockets) = followed.bidders.get_mut(&key)
         {
             sockets.retain(|&other| other != id);
             if sockets.is_empty() {
-                room.bidders.remove(&key);
+                followed.bidders.remove(&key);
             }
         }
     }
@@ -120,22 +127,24 @@ impl Hub {
         let (now, is_draining) = (self.now, self.is_draining);
         let socket = self.socket(id);
         let is_closing = matches!(socket.flow, Flow::Closing { .. });
-        if !(is_closing || socket.flow == Flow::Open && !is_draining) || socket.chatter >= limits::CHATTER_IN_A_SECOND {
+        if !(is_closing || socket.flow == Flow::Open && !is_draining)
+            || socket.messages_read >= limits::MESSAGES_IN_A_SECOND
+        {
             return false;
         }
         let Poll::Ready(message) = socket.read() else { return false };
         (socket.heard_at, socket.is_pinged) = (now, false);
-        socket.chatter += 1;
+        socket.messages_read += 1;
         match message {
             Some(Ok(_)) if is_closing => {}
-            Some(Ok(Message::Text(text))) => self.hear_client(id, &text),
+            Some(Ok(Message::Text(text))) => self.handle_client_message(id, &text),
             Some(Ok(Message::Binary(_))) => {
-                self.complain(id, "bad_message", "send each message as JSON in a text frame")
+                self.send_error(id, "bad_message", "send each message as JSON in a text frame")
             }
             Some(Ok(control)) => {
                 socket.answer_control();
                 if control.is_close() {
-                    socket.fall_silent(now);
+                    socket.stop_sending(now);
                 }
                 socket.flush();
             }
@@ -156,87 +165,85 @@ impl Hub {
         true
     }
 
-    fn hear_client(&mut self, id: SocketId, text: &str) {
-        let visitor = self.socket(id).visitor;
-        match (FromClient::parse(text), visitor) {
-            (Ok(FromClient::Bid(lot, offer)), Visitor::Bidder { key, expires_at }) if self.now < expires_at => {
+    fn handle_client_message(&mut self, id: SocketId, text: &str) {
+        let identity = self.socket(id).identity;
+        match (FromClient::parse(text), identity) {
+            (Ok(FromClient::Bid(lot, request)), Identity::Bidder { key, expires_at }) if self.now < expires_at => {
                 let sale = self.socket(id).sale.clone();
                 if let Err(refusal) = self.require_unsealed(&sale) {
-                    return self.complain(id, &refusal.code, &refusal.message);
+                    return self.send_error(id, &refusal.code, &refusal.message);
                 }
-                match self.submit_bid(LotKey { sale, lot }, key, offer, Waiter::Socket(id)).err().as_deref() {
+                match self.submit_bid(LotKey { sale, lot }, key, request, Waiter::Socket(id)).err().as_deref() {
                     Some((Command::Bid(key, bid), verdict)) => {
-                        self.say(id, &ToClient::Ack(Ack::new(&bid.id, &key.lot, *verdict)))
+                        self.send(id, &ToClient::Ack(Ack::new(&bid.id, &key.lot, *verdict)))
                     }
                     _ => self.socket(id).refund(text),
                 }
             }
-            (Err(Invalid(message)), _) => self.complain(id, "bad_message", &message),
+            (Err(Invalid(message)), _) => self.send_error(id, "bad_message", &message),
             (Ok(FromClient::Hello { token }), _) => self.hello(id, token.as_deref()),
-            (Ok(_), Visitor::Stranger { .. }) => self.complain(id, "hello_first", "say hello first"),
-            (Ok(FromClient::Bid(..)), Visitor::Bidder { .. }) => {
-                self.complain(id, "token_expired", "the token has expired; say hello with a new one, and bid again");
+            (Ok(_), Identity::AwaitingHello { .. }) => self.send_error(id, "hello_first", "say hello first"),
+            (Ok(FromClient::Bid(..)), Identity::Bidder { .. }) => {
+                self.send_error(id, "token_expired", "the token has expired; say hello with a new one, and bid again");
             }
             (Ok(FromClient::Bid(..)), _) => {
-                self.complain(id, "not_a_bidder", "to bid, say hello with a bidder's token")
+                self.send_error(id, "not_a_bidder", "to bid, say hello with a bidder's token")
             }
             (Ok(FromClient::Watch(lots)), _) => self.watch_all(id, lots),
             (Ok(FromClient::Unwatch(lots)), _) => {
-                self.socket(id).chatter += lots.len();
+                self.socket(id).messages_read += lots.len();
                 for lot in lots {
                     self.socket(id)
                         .watches
                         .iter_mut()
                         .filter(|it| it.lot == lot)
                         .for_each(|it| it.is_asked_for = false);
-                    self.let_go(id, &lot, false);
+                    self.drop_unused_watch(id, &lot, false);
                 }
             }
         }
     }
 
     fn hello(&mut self, id: SocketId, token: Option<&str>) {
-        let (sale_id, before) = (self.socket(id).sale.clone(), self.socket(id).visitor);
-        let visitor = match self.keys.identify(token, self.now) {
-            Err(bad) => return self.refuse(id, bad.words().0, bad.words().1, close::BAD_TOKEN),
-            Ok(Caller::Public) => Visitor::Spectator,
-            Ok(Caller::Bidder { sale, id, expires_at }) if sale == sale_id => {
-                Visitor::Bidder { key: id.key(), expires_at }
+        let (sale_id, before) = (self.socket(id).sale.clone(), self.socket(id).identity);
+        let identity = match self.authenticator.authenticate(token, &sale_id, self.now) {
+            Ok(identity) => identity,
+            Err(Denial::BadToken { code, message }) => return self.refuse(id, code, message, close::BAD_TOKEN),
+            Err(Denial::Forbidden) => {
+                return self.refuse(id, "forbidden", "the token is not for this sale", close::FORBIDDEN);
             }
-            Ok(caller) if caller.is_staff_of(&sale_id) => Visitor::Staff,
-            Ok(_) => return self.refuse(id, "forbidden", "the token is not for this sale", close::FORBIDDEN),
         };
-        let Some(sale) = self.sale(&sale_id).filter(|sale| !sale.is_draft() || visitor != Visitor::Spectator) else {
+        let Some(sale) = self.sale(&sale_id).filter(|sale| !sale.is_draft() || identity != Identity::Spectator) else {
             return self.refuse(id, "unknown_sale", &format!("there is no open sale {sale_id}"), close::UNKNOWN_SALE);
         };
         let (view, bidder) =
-            (sale.view().clone(), if let Visitor::Bidder { key, .. } = visitor { Some(key) } else { None });
+            (sale.view().clone(), if let Identity::Bidder { key, .. } = identity { Some(key) } else { None });
         let paddle = bidder.and_then(|key| sale.register().get(key)).map(|bidder| bidder.paddle);
-        if matches!(before, Visitor::Bidder { key, .. } if Some(key) != bidder) {
-            return self.complain(id, "other_bidder", "this socket belongs to another bidder; open a new one");
+        if matches!(before, Identity::Bidder { key, .. } if Some(key) != bidder) {
+            return self.send_error(id, "other_bidder", "this socket belongs to another bidder; open a new one");
         }
 
-        self.leave_room(id, &sale_id, before);
-        self.socket(id).visitor = Visitor::Stranger { since: self.now };
-        if let Err(message) = self.enter_room(id, &sale_id, visitor) {
+        self.unregister_socket(id, &sale_id, before);
+        self.socket(id).identity = Identity::AwaitingHello { since: self.now };
+        if let Err(message) = self.register_socket(id, &sale_id, identity) {
             return self.refuse(id, "too_many_sockets", &message, close::TRY_LATER);
         }
-        self.say(id, &ToClient::Welcome { paddle, now: self.now });
+        self.send(id, &ToClient::Welcome { paddle, now: self.now });
         if self.socket(id).sale_watch.is_none() {
             let name = LogName::Sale(sale_id);
-            self.socket(id).sale_watch = Some(self.screens.watch(id, name.clone(), None, self.turn_began));
-            self.screens.show(&name, State::Sale(view), self.turn_began);
+            self.socket(id).sale_watch = Some(self.fan_out.watch(id, name.clone(), None, self.turn_began));
+            self.fan_out.show(&name, State::Sale(view), self.turn_began);
         }
     }
 
-    fn enter_room(&mut self, id: SocketId, sale: &SaleId, visitor: Visitor) -> Result<(), String> {
-        match (visitor, self.rooms.get_mut(sale)) {
-            (Visitor::Spectator, _) if self.spectators >= self.most_spectators => {
+    fn register_socket(&mut self, id: SocketId, sale: &SaleId, identity: Identity) -> Result<(), String> {
+        match (identity, self.sales.get_mut(sale)) {
+            (Identity::Spectator, _) if self.spectators >= self.most_spectators => {
                 return Err("there is no room for another spectator; try again later".into());
             }
-            (Visitor::Spectator, _) => self.spectators += 1,
-            (Visitor::Bidder { key, .. }, Some(room)) => {
-                let sockets = room.bidders.entry(key).or_default();
+            (Identity::Spectator, _) => self.spectators += 1,
+            (Identity::Bidder { key, .. }, Some(followed)) => {
+                let sockets = followed.bidders.entry(key).or_default();
                 if sockets.len() >= limits::SOCKETS_OF_A_BIDDER {
                     return Err(format!("a bidder may have {} sockets; close one", limits::SOCKETS_OF_A_BIDDER));
                 }
@@ -244,12 +251,12 @@ impl Hub {
             }
             _ => {}
         }
-        self.socket(id).visitor = visitor;
+        self.socket(id).identity = identity;
         Ok(())
     }
 
     fn watch_all(&mut self, id: SocketId, lots: Vec<LotNumber>) {
-        self.socket(id).chatter += lots.len();
+        self.socket(id).messages_read += lots.len();
         let (socket, count) = (&self.sockets[id.place as usize], lots.len());
         let is_known =
             |lot: &LotNumber| self.sale(&socket.sale).is_some_and(|sale| sale.catalogue().get(lot).is_some());
@@ -257,13 +264,15 @@ impl Hub {
         let others = socket.watches.iter().filter(|it| it.is_asked_for).count();
         if count > limits::WATCHES || others + count - lots.iter().filter(is_asked_for).count() > limits::WATCHES {
             let message = format!("a socket may watch {} lots; unwatch some first", limits::WATCHES);
-            return self.complain(id, "too_many_watches", &message);
+            return self.send_error(id, "too_many_watches", &message);
         }
         let (known, unknown): (Vec<_>, Vec<_>) = lots.into_iter().partition(is_known);
-        known.into_iter().for_each(|lot| self.watch(id, lot, true));
+        for lot in known {
+            self.watch(id, lot, true);
+        }
         if !unknown.is_empty() {
             let named: Vec<&str> = unknown.iter().take(20).map(LotNumber::as_str).collect();
-            self.complain(id, "unknown_lot", &format!("the sale has no lot {}", named.join(", ")));
+            self.send_error(id, "unknown_lot", &format!("the sale has no lot {}", named.join(", ")));
         }
     }
 
@@ -273,17 +282,17 @@ impl Hub {
         if let Some(known) = socket.watches.iter_mut().find(|it| it.lot == lot) {
             known.is_asked_for |= is_asked_for;
             if is_asked_for {
-                self.screens.repeat(known.watch, self.turn_began);
+                self.fan_out.repeat(known.watch, self.turn_began);
             }
             return;
         }
         let partition = format.map(|format| self.partitions.of_lot(&socket.sale, format, &lot));
-        let watch = self.screens.watch(id, LogName::Lot(LotKey::new(&socket.sale, &lot)), partition, self.turn_began);
+        let watch = self.fan_out.watch(id, LogName::Lot(LotKey::new(&socket.sale, &lot)), partition, self.turn_began);
         socket.watches.push(LotWatch { lot, watch, is_asked_for });
     }
 
     /// Ends a watch that is neither asked for nor followed.
-    fn let_go(&mut self, id: SocketId, lot: &LotNumber, with_last_state: bool) {
+    fn drop_unused_watch(&mut self, id: SocketId, lot: &LotNumber, with_last_state: bool) {
         let socket = self.socket(id);
         let is_followed = socket.followed.iter().flatten().any(|it| it == lot);
         let unwanted = socket.watches.iter().position(|it| it.lot == *lot && !it.is_asked_for && !is_followed);
@@ -291,11 +300,11 @@ impl Hub {
             if with_last_state {
                 self.bring_up_to_date(id, watch);
             }
-            self.screens.unwatch(watch);
+            self.fan_out.unwatch(watch);
         }
     }
 
-    fn complain(&mut self, id: SocketId, code: &str, message: &str) {
-        self.say(id, &ToClient::Error { code, message: message.into() });
+    fn send_error(&mut self, id: SocketId, code: &str, message: &str) {
+        self.send(id, &ToClient::Error { code, message: message.into() });
     }
 }

@@ -13,7 +13,7 @@ use gavel_proto::{
 use gavel_runtime::link::Outgoing;
 use gavel_store::LogName;
 
-use super::{Hub, Waiter, rooms, screens::State, socket::Note};
+use super::{Hub, Waiter, fan_out::State, sales, socket::Notice};
 
 /// A shard probes four times in this long, so one that stays silent is frozen or cut off.
 const SILENT_MS: u64 = 1_000;
@@ -37,11 +37,11 @@ impl Hub {
     }
 
     pub fn take_unread(&mut self) -> Vec<LotKey> {
-        std::mem::take(&mut self.screens.unread)
+        std::mem::take(&mut self.fan_out.unread)
     }
 
     pub fn show_lot(&mut self, key: LotKey, view: LotView) {
-        self.screens.show(&LogName::Lot(key), State::Lot(view), self.turn_began);
+        self.fan_out.show(&LogName::Lot(key), State::Lot(view), self.turn_began);
     }
 
     /// Any bid could be decided and saved.
@@ -51,7 +51,7 @@ impl Hub {
         !self.is_draining && self.router.has_lease(self.now) && self.router.reaches_every_owner(is_responsive)
     }
 
-    pub(super) fn hear_link(&mut self, event: LinkEvent) {
+    pub(super) fn handle_link_event(&mut self, event: LinkEvent) {
         match event {
             LinkEvent::Opened(shard, outgoing) => {
                 self.links.insert(shard, ShardLink { outgoing, heard_at: self.now });
@@ -60,11 +60,13 @@ impl Hub {
             }
             LinkEvent::Closed(shard) => self.close_links(|other, _| other == shard),
             LinkEvent::Frame(shard, frame) => {
-                self.links.get_mut(&shard).into_iter().for_each(|link| link.heard_at = self.now);
+                if let Some(link) = self.links.get_mut(&shard) {
+                    link.heard_at = self.now;
+                }
                 let mut rest = &frame[..];
                 while !rest.is_empty() {
                     match codec::decode_next(&mut rest) {
-                        Ok(message) => self.hear_shard(shard, message),
+                        Ok(message) => self.handle_shard_message(shard, message),
                         Err(error) => {
                             tracing::error!(%shard, %error, "closing a link");
                             return self.close_links(|other, _| other == shard);
@@ -82,12 +84,11 @@ impl Hub {
             self.forwarded_at = self.now;
         }
         let send = |shard, message: &ToShard<&Request>| {
-            self.links
-                .get_mut(&shard)
-                .into_iter()
-                .for_each(|link| codec::encode_into(message, &mut link.outgoing.frame));
+            if let Some(link) = self.links.get_mut(&shard) {
+                codec::encode_into(message, &mut link.outgoing.frame);
+            }
         };
-        self.router.dispatch(self.now, |command| rooms::stamp(&self.rooms, command), send);
+        self.router.dispatch(self.now, |command| sales::stamp(&self.sales, command), send);
         self.close_links(|_, link| !link.outgoing.flush());
         has_fresh
     }
@@ -106,15 +107,15 @@ impl Hub {
 
     fn read_again(&mut self, partitions: &BTreeSet<Partition>) {
         if !partitions.is_empty() {
-            self.screens.read_again(|partition| partitions.contains(&partition));
+            self.fan_out.read_again(|partition| partitions.contains(&partition));
         }
     }
 
-    fn hear_shard(&mut self, shard: Epoch, message: ToGateway) {
+    fn handle_shard_message(&mut self, shard: Epoch, message: ToGateway) {
         match message {
             ToGateway::Reply(ticket, reply) => self.answer(shard, ticket, reply),
             ToGateway::Changed(change) => self.lot_changed(*change),
-            ToGateway::SalesChanged => self.nudges.poll.notify_one(),
+            ToGateway::SalesChanged => self.wakeups.poll.notify_one(),
             // A gateway that is holding bids back must not vouch that its bidders can bid.
             ToGateway::Probe(_) if self.is_draining || !self.router.has_lease(self.now) => {}
             ToGateway::Probe(time) => {
@@ -135,9 +136,9 @@ impl Hub {
             if let Waiter::Socket(id) = waiter
                 && self.is_open(id)
             {
-                let is_overtaken = |note: &Note| matches!(note, Note::Standing { lot, seq, .. } if *lot == key.lot && *seq < verdict.seq);
-                self.socket(id).notes.retain(|note| !(verdict.outcome.counts() && is_overtaken(note)));
-                self.say(id, &ToClient::Ack(Ack::new(&bid.id, &key.lot, verdict)));
+                let is_overtaken = |note: &Notice| matches!(note, Notice::Standing { lot, seq, .. } if *lot == key.lot && *seq < verdict.seq);
+                self.socket(id).notices.retain(|note| !(verdict.outcome.counts() && is_overtaken(note)));
+                self.send(id, &ToClient::Ack(Ack::new(&bid.id, &key.lot, verdict)));
                 let watches = &self.sockets[id.place as usize].watches;
                 self.acked.extend(watches.iter().find(|it| it.lot == key.lot).map(|it| (id, it.watch)));
             }

@@ -7,22 +7,23 @@ use std::{
 };
 
 use futures_util::{SinkExt, StreamExt};
-use gavel_proto::{BidderKey, LotNumber, SaleId, Timestamp, codec::to_json, lot::Standing, socket::ToClient};
-use tokio::sync::Notify;
+use gavel_proto::{LotNumber, SaleId, Timestamp, codec::to_json, lot::Standing, socket::ToClient};
+use nix::sys::socket::{setsockopt, sockopt::SndBuf};
+use tokio::{net::TcpStream, sync::Notify};
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
         Error, Message, Utf8Bytes,
-        protocol::{CloseFrame, WebSocketConfig},
+        protocol::{CloseFrame, Role, WebSocketConfig},
     },
 };
 
-use super::{screens::WatchId, wire::Wire};
-use crate::limits;
+use super::{fan_out::WatchId, transport::Transport};
+use crate::{identity::Identity, limits};
 
 const FRAME_HEADER_BYTES: usize = 8;
 
-pub type Stream = WebSocketStream<Wire>;
+pub type Stream = WebSocketStream<Transport>;
 
 /// A place in the hub's table, with a serial that tells its holder from earlier ones.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,17 +34,17 @@ pub struct SocketId {
 
 /// Wakes the hub, with the sockets that have something to read or room to write.
 #[derive(Default)]
-pub struct Bell {
+pub struct ReadyQueue {
     ready: Mutex<VecDeque<SocketId>>,
-    pub rung: Notify,
+    pub notify: Notify,
 }
 
-struct SocketWaker(SocketId, Arc<Bell>);
+struct SocketWaker(SocketId, Arc<ReadyQueue>);
 
 pub struct Socket {
     pub id: SocketId,
     pub sale: SaleId,
-    pub visitor: Visitor,
+    pub identity: Identity,
     stream: Stream,
     waker: Waker,
     pub flow: Flow,
@@ -54,24 +55,10 @@ pub struct Socket {
     pub followed: [Option<LotNumber>; 2],
     /// Stale watches that wait for the client to read.
     pub deferred: Vec<WatchId>,
-    pub notes: Vec<Note>,
+    pub notices: Vec<Notice>,
     pub heard_at: Timestamp,
     pub is_pinged: bool,
-    pub chatter: usize,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Visitor {
-    /// Has not said hello.
-    Stranger {
-        since: Timestamp,
-    },
-    Spectator,
-    Staff,
-    Bidder {
-        key: BidderKey,
-        expires_at: Timestamp,
-    },
+    pub messages_read: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -91,21 +78,24 @@ pub struct LotWatch {
     pub is_asked_for: bool,
 }
 
-pub enum Note {
+pub enum Notice {
     Standing { lot: LotNumber, seq: u64, status: Standing },
     Invoice(String),
 }
 
-/// The defaults cost 133 KiB for each socket, and bound nothing.
-pub fn config() -> WebSocketConfig {
-    WebSocketConfig::default()
+/// Wraps a connection whose upgrade has been answered. `early` is what the client has sent since.
+pub async fn websocket(stream: TcpStream, early: Vec<u8>) -> Stream {
+    setsockopt(&stream, SndBuf, &limits::KERNEL_SEND_BYTES).ok();
+    // The defaults cost 133 KiB for each socket, and bound nothing.
+    let config = WebSocketConfig::default()
         .read_buffer_size(1 << 10)
         .write_buffer_size(0)
         .max_message_size(Some(limits::MESSAGE_BYTES))
-        .max_frame_size(Some(limits::MESSAGE_BYTES))
+        .max_frame_size(Some(limits::MESSAGE_BYTES));
+    WebSocketStream::from_partially_read(Transport::new(stream), early, Role::Server, Some(config)).await
 }
 
-impl Bell {
+impl ReadyQueue {
     pub fn pop(&self) -> Option<SocketId> {
         self.list().pop_front()
     }
@@ -126,28 +116,28 @@ impl Wake for SocketWaker {
 
     fn wake_by_ref(self: &Arc<Self>) {
         self.1.list().push_back(self.0);
-        self.1.rung.notify_one();
+        self.1.notify.notify_one();
     }
 }
 
 impl Socket {
-    pub fn new(id: SocketId, sale: SaleId, stream: Stream, bell: &Arc<Bell>, now: Timestamp) -> Self {
+    pub fn new(id: SocketId, sale: SaleId, stream: Stream, ready: &Arc<ReadyQueue>, now: Timestamp) -> Self {
         Self {
             id,
             sale,
-            visitor: Visitor::Stranger { since: now },
+            identity: Identity::AwaitingHello { since: now },
             stream,
-            waker: Arc::new(SocketWaker(id, bell.clone())).into(),
+            waker: Arc::new(SocketWaker(id, ready.clone())).into(),
             flow: Flow::Open,
             has_unflushed: false,
             sale_watch: None,
             watches: Vec::new(),
             followed: [None, None],
             deferred: Vec::new(),
-            notes: Vec::new(),
+            notices: Vec::new(),
             heard_at: now,
             is_pinged: false,
-            chatter: 0,
+            messages_read: 0,
         }
     }
 
@@ -156,15 +146,15 @@ impl Socket {
         self.waker.wake_by_ref();
     }
 
-    /// A forwarded bid is not chatter: the bidder's own limits bound those.
+    /// A forwarded bid does not count against the read limits: the bidder's own limits bound those.
     pub fn refund(&mut self, bid: &str) {
-        self.chatter -= 1;
+        self.messages_read -= 1;
         self.stream.get_mut().bytes_left += bid.len().min(limits::BID_BYTES) + FRAME_HEADER_BYTES;
     }
 
-    pub fn renew_allowance(&mut self) {
-        let bytes_left = std::mem::replace(&mut self.stream.get_mut().bytes_left, limits::CHATTER_BYTES_IN_A_SECOND);
-        if std::mem::take(&mut self.chatter) >= limits::CHATTER_IN_A_SECOND || bytes_left == 0 {
+    pub fn reset_read_limits(&mut self) {
+        let bytes_left = std::mem::replace(&mut self.stream.get_mut().bytes_left, limits::BYTES_IN_A_SECOND);
+        if std::mem::take(&mut self.messages_read) >= limits::MESSAGES_IN_A_SECOND || bytes_left == 0 {
             self.wake();
         }
     }
@@ -188,11 +178,11 @@ impl Socket {
         self.put(|stream| !matches!(stream.poll_flush_unpin(&mut context), Poll::Ready(Err(_))));
     }
 
-    pub fn write_notes(&mut self) {
-        for note in std::mem::take(&mut self.notes) {
+    pub fn write_notices(&mut self) {
+        for note in std::mem::take(&mut self.notices) {
             let text = to_json(&match note {
-                Note::Standing { ref lot, seq, status } => ToClient::Standing { lot, seq, status },
-                Note::Invoice(ref number) => ToClient::Invoice { number },
+                Notice::Standing { ref lot, seq, status } => ToClient::Standing { lot, seq, status },
+                Notice::Invoice(ref number) => ToClient::Invoice { number },
             });
             self.write(text.as_bytes());
         }
@@ -201,11 +191,11 @@ impl Socket {
     pub fn close(&mut self, code: u16, reason: &'static str, now: Timestamp) {
         let frame = CloseFrame { code: code.into(), reason: Utf8Bytes::from_static(reason) };
         self.put(|stream| stream.start_send_unpin(Message::Close(Some(frame))).is_ok());
-        self.fall_silent(now);
+        self.stop_sending(now);
     }
 
     /// Nothing may follow a close frame.
-    pub fn fall_silent(&mut self, now: Timestamp) {
+    pub fn stop_sending(&mut self, now: Timestamp) {
         if matches!(self.flow, Flow::Open | Flow::Blocked) {
             self.flow = Flow::Closing { since: now };
         }

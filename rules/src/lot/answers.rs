@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 use gavel_proto::{
-    ClientId, Money,
+    Money, RequestId,
     bid::{REMEMBERED_BIDS, Verdict},
 };
 
@@ -18,14 +18,14 @@ pub(super) struct Answers {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Answer {
-    pub id: ClientId,
+    pub id: RequestId,
     pub amount: Money,
     pub max: bool,
     pub verdict: Verdict,
 }
 
 impl Answers {
-    pub fn find(&self, id: &ClientId) -> Option<&Answer> {
+    pub fn find(&self, id: &RequestId) -> Option<&Answer> {
         let mark = mark(id);
         self.marks.iter().zip(&self.ring).find(|&(&other, answer)| other == mark && answer.id == *id).map(|it| it.1)
     }
@@ -41,6 +41,6 @@ impl Answers {
     }
 }
 
-fn mark(id: &ClientId) -> u8 {
+fn mark(id: &RequestId) -> u8 {
     FixedState::default().hash_one(id) as u8
 }

@@ -126,7 +126,7 @@ impl Lot {
     }
 
     /// Applies an event that nobody waits on: a call, a deadline, a pause, a resumption or an outage.
-    pub fn undergo(&mut self, event: LotEvent, now: Timestamp) -> Option<Change> {
+    pub fn apply_event(&mut self, event: LotEvent, now: Timestamp) -> Option<Change> {
         let mut next = self.position;
         match event {
             _ if next.state.is_closed() => {}

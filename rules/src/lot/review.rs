@@ -17,7 +17,7 @@ impl Lot {
             (LotEvent::Bid { bid, .. }, Some(lot)) => lot.bid(bid, now).1,
             (LotEvent::Acted(acted), Some(lot)) => lot.act(acted.instruction.clone(), acted.rostrum, now).1,
             (LotEvent::Reminded { .. }, Some(lot)) => lot.remind(now),
-            (event, Some(lot)) => lot.undergo(event, now),
+            (event, Some(lot)) => lot.apply_event(event, now),
         };
         change.map(|change| change.record)
     }

@@ -82,7 +82,9 @@ impl Steps {
 
     pub fn adopt(&mut self, rerun: Rerun) {
         self.taken.truncate(rerun.kept);
-        rerun.retaken.into_iter().for_each(|(step, after)| self.push(step, after));
+        for (step, after) in rerun.retaken {
+            self.push(step, after);
+        }
     }
 
     fn before(&self, index: usize) -> Contest {

@@ -11,7 +11,7 @@ use gavel_proto::{
 };
 
 use super::{
-    Turn,
+    SaleHandler,
     record::{BookFact, SaleFact},
 };
 use crate::charges::charges;
@@ -21,7 +21,7 @@ const INVOICE_PATIENCE: (u32, u64) = (3, 1_000);
 /// About nine hours in all.
 const MAIL_PATIENCE: (u32, u64) = (15, 2_000);
 
-impl Turn<'_> {
+impl SaleHandler<'_> {
     /// Brings the books into line with a lot's present result.
     pub(super) fn reconcile(&mut self, lot: &LotNumber) {
         if let Some(invoice) = self.sale.books.invoice_of(lot) {
@@ -45,7 +45,9 @@ impl Turn<'_> {
                 won.entry(paddle).or_default().push(lot.clone());
             }
         }
-        won.iter().for_each(|(&paddle, lots)| self.bill(paddle, lots));
+        for (&paddle, lots) in &won {
+            self.bill(paddle, lots);
+        }
         !won.is_empty()
     }
 

@@ -62,7 +62,7 @@ pub struct Sale {
 }
 
 /// One handler's use of a sale. Each decision is applied at once, and leaves its effects for the caller to save.
-pub struct Turn<'a> {
+pub struct SaleHandler<'a> {
     pub sale: &'a mut Sale,
     pub effects: &'a mut Effects,
     pub partitions: Partitions,
@@ -76,7 +76,7 @@ pub struct Effects {
     pub owed: Vec<JobId>,
 }
 
-impl Turn<'_> {
+impl SaleHandler<'_> {
     /// The caller holds commands back until the sale [is ready](Sale::is_ready).
     pub fn command(&mut self, command: SaleCommand) -> Result<(), Refusal> {
         let answer = match command {
@@ -99,7 +99,7 @@ impl Turn<'_> {
         answer
     }
 
-    pub fn hear(&mut self, report: Report) {
+    pub fn handle_report(&mut self, report: Report) {
         match report {
             Report::Done { .. } | Report::StillOutbid { .. } if self.sale.is_sealed => {}
             Report::Confirmed => self.record(SaleFact::Confirmed),

@@ -9,10 +9,10 @@ use gavel_proto::{
     terms::Format,
 };
 
-use super::{Turn, record::SaleFact};
+use super::{SaleHandler, record::SaleFact};
 use crate::message::{LotResult, Message, Order};
 
-impl Turn<'_> {
+impl SaleHandler<'_> {
     pub(super) fn act(&mut self, instruction: SaleInstruction) -> Result<(), Refusal> {
         let SaleInstruction { actor, id, action } = &instruction;
         if let Some((first, refusal)) = self.sale.actions.iter().find(|(it, _)| (&it.id, &it.actor) == (id, actor)) {
@@ -40,7 +40,9 @@ impl Turn<'_> {
             let message = Message::ToLots { sale: self.sale.id.clone(), order: Order::Call(lot), confirm: false };
             self.effects.messages.push((self.partitions.of_sale(&self.sale.id), message));
         }
-        previous.inspect(|lot| self.reconcile(lot));
+        if let Some(lot) = &previous {
+            self.reconcile(lot);
+        }
     }
 
     pub(super) fn take_result(&mut self, lot: LotNumber, result: LotResult) {

@@ -2,9 +2,9 @@
 
 use gavel_proto::{Refusal, sale::SaleState};
 
-use super::{Sale, Turn, record::SaleFact};
+use super::{Sale, SaleHandler, record::SaleFact};
 
-impl Turn<'_> {
+impl SaleHandler<'_> {
     pub(super) fn seal(&mut self) -> Result<(), Refusal> {
         let sale = &*self.sale;
         if sale.view.state != SaleState::Ended {

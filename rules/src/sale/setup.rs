@@ -11,7 +11,7 @@ use gavel_proto::{
 };
 
 use super::{
-    Turn,
+    SaleHandler,
     catalogue::{Closing, check_size, closing},
     record::SaleFact,
 };
@@ -25,7 +25,7 @@ pub const IMPORT_OVERTAKEN: &str = "import_overtaken";
 
 type Openings = BTreeMap<Partition, Vec<(LotNumber, Opening)>>;
 
-impl Turn<'_> {
+impl SaleHandler<'_> {
     pub(super) fn set_terms(&mut self, terms: Terms) -> Result<(), Refusal> {
         if let Some(field) = self.sale.terms.binding_change(&terms).filter(|_| !self.sale.is_draft()) {
             return Err(Refusal::conflict("sale_open", format!("{field}: it cannot change once the sale is open")));

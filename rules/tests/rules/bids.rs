@@ -105,7 +105,7 @@ fn a_repeated_id_gets_its_first_answer_and_changes_nothing_even_after_the_close(
     assert_eq!(first.map(|verdict| verdict.outcome), [Accepted, Rejected(TooLow)]);
     block.bid(C, pounds(200));
     block.now = Block::CLOSES_AT;
-    block.undergo(LotEvent::TimeUp);
+    block.apply_event(LotEvent::TimeUp);
 
     let (before, records) = (block.lot.clone(), block.log.len());
     assert_eq!(bids.map(|bid| block.send(bid)), first);
@@ -146,7 +146,7 @@ fn a_bid_at_the_deadline_is_refused_before_the_timer_fires() {
 #[test]
 fn a_paused_lot_takes_no_bid() {
     let mut block = Block::new(step(10), pounds(100));
-    block.undergo(LotEvent::Paused);
+    block.apply_event(LotEvent::Paused);
     assert_eq!([block.bid(A, pounds(100)), block.max(A, pounds(100))], [Rejected(Paused); 2]);
 }
 

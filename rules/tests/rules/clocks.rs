@@ -37,7 +37,7 @@ fn a_timer_set_before_an_extension_closes_nothing() {
     let mut block = block_with_ms_left(1);
     block.bid(A, pounds(100));
     block.now = Block::CLOSES_AT;
-    block.undergo(LotEvent::TimeUp);
+    block.apply_event(LotEvent::TimeUp);
     assert_eq!(block.view().state, LotState::Open);
 }
 
@@ -55,7 +55,7 @@ fn at_its_deadline_a_lot_sells_only_with_a_leader_and_its_reserve_met() {
             block.max(A, pounds(maximum));
         }
         block.now = Block::CLOSES_AT;
-        block.undergo(LotEvent::TimeUp);
+        block.apply_event(LotEvent::TimeUp);
         assert_eq!(block.view().state, state, "reserve {reserve:?}, maximum {maximum:?}");
     }
 }
@@ -64,11 +64,11 @@ fn at_its_deadline_a_lot_sells_only_with_a_leader_and_its_reserve_met() {
 fn a_resumed_lot_has_its_remaining_time_and_at_least_one_countdown() {
     for (left_ms, given_ms) in [(60_000, 60_000), (1, COUNTDOWN_MS)] {
         let mut block = block_with_ms_left(left_ms);
-        block.undergo(LotEvent::Paused);
+        block.apply_event(LotEvent::Paused);
         assert_eq!((block.view().closes_at, block.view().remaining_ms), (None, Some(left_ms)));
         block.now = Block::CLOSES_AT + 500_000;
-        block.undergo(LotEvent::TimeUp);
-        block.undergo(LotEvent::Resumed);
+        block.apply_event(LotEvent::TimeUp);
+        block.apply_event(LotEvent::Resumed);
         assert_eq!((block.view().closes_at, block.view().remaining_ms), (Some(block.now + given_ms), None));
     }
 }
@@ -77,7 +77,7 @@ fn a_resumed_lot_has_its_remaining_time_and_at_least_one_countdown() {
 fn an_outage_extends_only_a_lot_due_within_one_countdown() {
     for (left_ms, outage_ms, gained_ms) in [(COUNTDOWN_MS, 5_000, 0), (9_000, 5_000, 5_000), (2_000, 5_000, 8_000)] {
         let mut block = block_with_ms_left(left_ms);
-        block.undergo(LotEvent::Outage { ms: outage_ms });
+        block.apply_event(LotEvent::Outage { ms: outage_ms });
         assert_eq!(block.view().closes_at, Some(Block::CLOSES_AT + gained_ms));
     }
 }
@@ -85,8 +85,8 @@ fn an_outage_extends_only_a_lot_due_within_one_countdown() {
 #[test]
 fn a_saved_close_outlasts_an_outage() {
     let mut block = block_with_ms_left(0);
-    block.undergo(LotEvent::TimeUp);
+    block.apply_event(LotEvent::TimeUp);
     let closed = block.view();
-    block.undergo(LotEvent::Outage { ms: 5_000 });
+    block.apply_event(LotEvent::Outage { ms: 5_000 });
     assert_eq!((closed.state, block.view()), (LotState::Passed, closed));
 }

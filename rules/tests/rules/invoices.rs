@@ -41,7 +41,7 @@ fn each_lot_is_invoiced_as_it_sells_under_its_own_tax_scheme_and_a_passed_lot_is
 fn a_result_heard_twice_is_invoiced_once() {
     let mut room = after_the_first_close();
     let result = room.on_lot("1", |block| block.lot.position().result());
-    room.hear(Report::Result { lot: "1".parse().unwrap(), result });
+    room.handle_report(Report::Result { lot: "1".parse().unwrap(), result });
     assert_eq!((room.drafts().len(), room.jobs.len()), (1, 1));
 }
 

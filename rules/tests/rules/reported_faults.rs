@@ -135,8 +135,8 @@ fn an_edited_closing_time_is_never_ignored() {
     }
 
     let mut paused = Block::new(step(10), pounds(100));
-    paused.undergo(LotEvent::Paused);
+    paused.apply_event(LotEvent::Paused);
     paused.act(json!({"action": "amend", "closes_at": OPENING + 50_000})).unwrap();
-    paused.undergo(LotEvent::Resumed);
+    paused.apply_event(LotEvent::Resumed);
     assert_eq!(paused.view().closes_at, Some(OPENING + 50_000));
 }

@@ -20,7 +20,7 @@ fn a_sealed_sale_refuses_commands_and_its_log_stops_growing() {
     let mut room = sealed();
     let records = room.log.len();
     room.command(SaleCommand::Seal).unwrap();
-    room.hear(Report::Restored);
+    room.handle_report(Report::Restored);
     assert_eq!(room.act(json!({"action": "announce", "text": "Hello"})).unwrap_err().code, "archived");
     assert_eq!(room.log.len(), records);
     assert!(room.replayed().is_sealed());
@@ -30,7 +30,7 @@ fn a_sealed_sale_refuses_commands_and_its_log_stops_growing() {
 fn a_result_that_was_on_its_way_lifts_the_seal() {
     let mut room = sealed();
     let result = LotResult { seq: 99, state: LotState::Withdrawn, sold: None };
-    room.hear(Report::Result { lot: "1".parse().unwrap(), result });
+    room.handle_report(Report::Result { lot: "1".parse().unwrap(), result });
     assert!(!room.sale.is_sealed());
     room.command(SaleCommand::Seal).unwrap();
 }

@@ -78,7 +78,7 @@ fn each_mend_is_news_to_those_whom_it_moves() {
 fn calling_a_lot_changes_no_standing() {
     let mut block = Block::upcoming(None);
     block.max(A, pounds(100));
-    block.undergo(LotEvent::Called);
+    block.apply_event(LotEvent::Called);
     assert_eq!(block.told, NOBODY);
 }
 
@@ -135,7 +135,7 @@ fn nobody_is_reminded_of_a_closed_lot_or_outside_a_timed_sale() {
 #[test]
 fn a_reminder_is_one_letter_to_each_bidder_who_has_an_address() {
     let mut room = Saleroom::open(json!({"format": "timed", "first_closes_at": OPENING + 1}), Saleroom::plain_lots(1));
-    room.hear(Report::StillOutbid { lot: "1".parse().unwrap(), price: pounds(120), paddles: vec![A, C] });
+    room.handle_report(Report::StillOutbid { lot: "1".parse().unwrap(), price: pounds(120), paddles: vec![A, C] });
     let [mail] = room.sale.books().letters() else { panic!("not exactly one letter") };
     let topic = Topic::Outbid { lot: "1".parse().unwrap(), title: "Vase 1".into(), price: pounds(120) };
     assert_eq!((mail.letter.to_email.as_str(), &mail.letter.topic), ("ada@example.com", &topic));

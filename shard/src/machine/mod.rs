@@ -3,31 +3,34 @@
 
 mod balance;
 mod batch;
-mod estate;
+mod context;
+mod handover;
+mod jobs;
 mod lots;
-mod offers;
-mod pace;
-mod presence;
+mod pacer;
+mod partition;
+mod reachability;
 mod sales;
-mod tenure;
 mod timers;
 mod watchdog;
 
 use gavel_proto::{
     Timestamp,
+    job::{ByQueue, JobId},
     link::{Reply, Request, ToGateway, ToShard},
-    roster::{BEAT_MS, Epoch, Partition, Partitions},
+    roster::{Epoch, HEARTBEAT_MS, Partition, Partitions},
 };
-use gavel_store::{commit::Commit, ledger::Ledger, members::News};
+use gavel_store::{commit::Commit, folded::FoldedLog, members::PollResult};
 
-pub use self::{balance::plan, estate::Census, presence::OUTAGE_MS};
+pub use self::{balance::plan, batch::BidCounts, partition::Stats, reachability::OUTAGE_MS};
 use self::{
     batch::Batch,
-    estate::{Asked, Desk},
-    offers::Offers,
-    pace::{Pace, SHORTEST_GAP_MS},
-    presence::Presence,
-    tenure::Holding,
+    context::Context,
+    handover::Ownership,
+    jobs::JobScheduler,
+    pacer::{CommitPacer, SHORTEST_GAP_MS},
+    partition::Pending,
+    reachability::Reachability,
     watchdog::Watchdog,
 };
 
@@ -49,12 +52,12 @@ pub struct Load {
 pub enum Event {
     LinkOpened(Link),
     LinkClosed(Link),
-    Heard(Link, ToShard),
-    News(News),
+    Received(Link, ToShard),
+    PollResult(PollResult),
     /// The commit in flight is on disk. A fenced shard is dropped instead, with all that it has not saved.
-    Saved([usize; 2]),
-    PartitionLoaded(Load, Vec<Ledger>),
-    LogLoaded(Load, Ledger),
+    Saved(ByQueue<usize>),
+    PartitionLoaded(Load, Vec<FoldedLog>),
+    LogLoaded(Load, FoldedLog),
     ClockStepped,
     /// Hand every partition over.
     Leave,
@@ -67,32 +70,32 @@ pub enum Output {
     Close(Link),
     Commit(Box<Commit>),
     /// Bring these up to date with the partition's active logs.
-    LoadPartition(Load, Vec<Ledger>),
-    LoadLog(Load, Ledger),
+    LoadPartition(Load, Vec<FoldedLog>),
+    LoadLog(Load, FoldedLog),
     /// A close that was due at this time is being told.
     Closed(Timestamp),
-    /// So many bids were saved as accepted, outbid and rejected.
-    Counted([u64; 3]),
+    /// The bids that a commit has saved.
+    Counted(BidCounts),
 }
 
 pub struct Shard {
     me: Epoch,
     partitions: Partitions,
-    holdings: Vec<Holding>,
-    news: News,
-    presence: Presence,
+    ownerships: Vec<Ownership>,
+    polled: PollResult,
+    reachability: Reachability,
     watchdog: Watchdog,
-    desk: Desk,
+    context: Context,
     in_flight: Option<InFlight>,
     commits: u64,
     committed_at: Timestamp,
-    pace: Pace,
+    pacer: CommitPacer,
     leaving: bool,
 }
 
 struct InFlight {
     held: Vec<Output>,
-    offered: [Vec<gavel_proto::job::JobId>; 2],
+    offered: ByQueue<Vec<JobId>>,
 }
 
 impl Shard {
@@ -100,33 +103,33 @@ impl Shard {
         Self {
             me,
             partitions,
-            holdings: partitions.all().map(|_| Holding::Absent).collect(),
-            news: News::default(),
-            presence: Presence::new(now),
+            ownerships: partitions.all().map(|_| Ownership::Absent).collect(),
+            polled: PollResult::default(),
+            reachability: Reachability::new(now),
             watchdog: Watchdog::default(),
-            desk: Desk::new(partitions, Offers::new(queue_bound), now),
+            context: Context::new(partitions, JobScheduler::new(queue_bound), now),
             in_flight: None,
             commits: 0,
             committed_at: Timestamp::default(),
-            pace: Pace::default(),
+            pacer: CommitPacer::default(),
             leaving: false,
         }
     }
 
     pub fn handle(&mut self, event: Event, now: Timestamp) {
-        self.desk.now = now;
+        self.context.now = now;
         match event {
-            Event::Heard(link, ToShard::Request(request)) => self.request(link, request),
-            Event::Heard(link, ToShard::Echo(time)) => self.presence.echoed(link, time),
-            Event::LinkOpened(link) => self.presence.opened(link, now),
-            Event::LinkClosed(link) => self.presence.closed(link),
-            Event::ClockStepped => self.presence.interrupt(),
-            Event::News(news) => self.take_news(news),
+            Event::Received(link, ToShard::Request(request)) => self.request(link, request),
+            Event::Received(link, ToShard::Echo(time)) => self.reachability.echoed(link, time),
+            Event::LinkOpened(link) => self.reachability.opened(link, now),
+            Event::LinkClosed(link) => self.reachability.closed(link),
+            Event::ClockStepped => self.reachability.interrupt(),
+            Event::PollResult(polled) => self.apply_poll(polled),
             Event::Saved(accepted) => self.saved(accepted),
-            Event::PartitionLoaded(load, ledgers) => self.partition_loaded(load, ledgers),
-            Event::LogLoaded(load, ledger) => {
-                if let Holding::Owned(estate) = &mut self.holdings[load.partition.index()] {
-                    estate.log_loaded(load, ledger, &mut self.desk);
+            Event::PartitionLoaded(load, folded_logs) => self.partition_loaded(load, folded_logs),
+            Event::LogLoaded(load, folded) => {
+                if let Ownership::Owned(owned) = &mut self.ownerships[load.partition.index()] {
+                    owned.log_loaded(load, folded, &mut self.context);
                 }
             }
             Event::Leave => self.leaving = true,
@@ -135,24 +138,26 @@ impl Shard {
 
     /// Does what has fallen due, and starts a commit if one is wanted. Call it after each run of events.
     pub fn advance(&mut self, now: Timestamp) {
-        self.desk.now = now;
-        for link in self.presence.drop_silent(now) {
-            self.desk.outputs.push(Output::Close(link));
+        self.context.now = now;
+        for link in self.reachability.drop_silent(now) {
+            self.context.outputs.push(Output::Close(link));
         }
-        let outage_ms = self.presence.attest(now);
+        let outage_ms = self.reachability.attest(now);
         if let Some(ms) = outage_ms {
             tracing::info!(ms, "an outage has ended; lots that are due soon get more time");
         }
         // Each batch begins at another partition, so that a crowd of timers in one cannot hold up the rest.
-        let first = self.commits as usize % self.holdings.len();
-        let (earlier, later) = self.holdings.split_at_mut(first);
-        for estate in later.iter_mut().chain(earlier).filter_map(Holding::estate_mut) {
-            outage_ms.inspect(|&ms| estate.make_up_for_outage(ms, &mut self.desk));
-            estate.fire_timers(self.presence.attested(), &mut self.desk);
+        let first = self.commits as usize % self.ownerships.len();
+        let (earlier, later) = self.ownerships.split_at_mut(first);
+        for owned in later.iter_mut().chain(earlier).filter_map(Ownership::owned_mut) {
+            if let Some(ms) = outage_ms {
+                owned.make_up_for_outage(ms, &mut self.context);
+            }
+            owned.fire_timers(self.reachability.attested(), &mut self.context);
         }
         if self.probe_due() <= now {
-            self.presence.probed(now);
-            self.desk.outputs.push(Output::Broadcast(ToGateway::Probe(now)));
+            self.reachability.probed(now);
+            self.context.outputs.push(Output::Broadcast(ToGateway::Probe(now)));
         }
         if self.commit_due().is_some_and(|due| due <= now) {
             self.commit();
@@ -161,114 +166,117 @@ impl Shard {
 
     /// When [`Self::advance`] next has something to do, unless an event comes first.
     pub fn deadline(&self) -> Timestamp {
-        let proven =
-            self.next_timer().filter(|&due| due <= self.presence.attested() && self.desk.batch.timers.has_room());
+        let proven = self
+            .next_timer()
+            .filter(|&due| due <= self.reachability.attested() && self.context.batch.timers.has_room());
         [self.commit_due(), proven].into_iter().flatten().fold(self.probe_due(), Timestamp::min)
     }
 
     pub fn outputs(&mut self) -> std::vec::Drain<'_, Output> {
-        self.desk.outputs.drain(..)
+        self.context.outputs.drain(..)
     }
 
     pub fn is_full(&self) -> bool {
-        self.desk.batch.held.len() >= MOST_HELD
+        self.context.batch.held.len() >= MOST_HELD
     }
 
     /// If not, some may be waiting for the next batch.
     pub fn has_room_for_messages(&self) -> bool {
-        self.desk.batch.messages.has_room()
+        self.context.batch.messages.has_room()
     }
 
     /// Redis has lately saved a commit of this shard's.
     pub fn is_saving(&self, now: Timestamp) -> bool {
-        now.ms_since(self.presence.saved_at()) < OUTAGE_MS
+        now.ms_since(self.reachability.saved_at()) < OUTAGE_MS
     }
 
     pub fn has_left(&self) -> bool {
-        self.leaving && self.holdings.iter().all(|holding| matches!(holding, Holding::Absent))
+        self.leaving && self.ownerships.iter().all(|ownership| matches!(ownership, Ownership::Absent))
     }
 
-    pub fn census(&self) -> Census {
-        self.holdings.iter().filter_map(Holding::estate).fold(Census::default(), |census, estate| estate.count(census))
+    pub fn stats(&self) -> Stats {
+        self.ownerships.iter().filter_map(Ownership::owned).fold(Stats::default(), |stats, owned| owned.count(stats))
     }
 
     fn request(&mut self, link: Link, Request { ticket, partition, command }: Request) {
-        let asked = Asked { link, ticket, command };
-        match self.holdings.get_mut(partition.index()) {
-            Some(Holding::Owned(estate)) => estate.take(asked, &mut self.desk),
-            Some(Holding::Incoming(incoming)) => incoming.parked.park(asked, &mut self.desk),
-            _ => self.desk.reply(link, ticket, Reply::Again),
+        let pending = Pending { link, ticket, command };
+        match self.ownerships.get_mut(partition.index()) {
+            Some(Ownership::Owned(owned)) => owned.take(pending, &mut self.context),
+            Some(Ownership::Incoming(incoming)) => incoming.parked.park(pending, &mut self.context),
+            _ => self.context.reply(link, ticket, Reply::Again),
         }
     }
 
-    fn take_news(&mut self, mut news: News) {
-        let inboxes = std::mem::take(&mut news.inboxes);
-        self.news = news;
-        self.desk.offers.note_depths(self.news.queue_depths);
-        self.desk.batch.commit.expulsions = self.watchdog.overdue(&self.news, self.presence.saved_at(), self.desk.now);
-        for (partition, holding) in self.partitions.all().zip(&mut self.holdings) {
-            if let Some(estate) = holding.estate_mut() {
-                estate.read_inbox(inboxes.iter().find(|inbox| inbox.partition == partition), &mut self.desk);
+    fn apply_poll(&mut self, mut polled: PollResult) {
+        let inboxes = std::mem::take(&mut polled.inboxes);
+        self.polled = polled;
+        self.context.jobs.note_depths(self.polled.queue_depths);
+        self.context.batch.commit.expulsions =
+            self.watchdog.overdue(&self.polled, self.reachability.saved_at(), self.context.now);
+        for (partition, ownership) in self.partitions.all().zip(&mut self.ownerships) {
+            if let Some(owned) = ownership.owned_mut() {
+                owned.read_inbox(inboxes.iter().find(|inbox| inbox.partition == partition), &mut self.context);
             }
         }
         self.follow_roster();
     }
 
     fn next_timer(&self) -> Option<Timestamp> {
-        self.holdings.iter().filter_map(Holding::estate).filter_map(|estate| estate.next_timer()).min()
+        self.ownerships.iter().filter_map(Ownership::owned).filter_map(|owned| owned.next_timer()).min()
     }
 
     /// A timer fires only once a commit and a probe from after its time have come back, so each goes out at that
-    /// time, or at the next beat.
+    /// time, or at the next heartbeat.
     fn proof_due(&self, last: Timestamp) -> Timestamp {
-        let timers = self.holdings.iter().filter_map(Holding::estate).filter_map(|estate| estate.timer_after(last));
-        timers.fold(last + BEAT_MS, Timestamp::min)
+        let timers = self.ownerships.iter().filter_map(Ownership::owned).filter_map(|owned| owned.timer_after(last));
+        timers.fold(last + HEARTBEAT_MS, Timestamp::min)
     }
 
     fn probe_due(&self) -> Timestamp {
-        self.proof_due(self.presence.probed_at())
+        self.proof_due(self.reachability.probed_at())
     }
 
     fn commit_due(&self) -> Option<Timestamp> {
         self.in_flight.is_none().then(|| {
-            let (last, batch) = (self.committed_at, &self.desk.batch);
-            let rested = last + if batch.has_close { SHORTEST_GAP_MS } else { self.pace.gap_ms() };
+            let (last, batch) = (self.committed_at, &self.context.batch);
+            let rested = last + if batch.has_close { SHORTEST_GAP_MS } else { self.pacer.gap_ms() };
             let wanted =
-                [(!batch.is_empty()).then_some(rested), self.desk.offers.next_due().map(|due| due.max(rested))];
+                [(!batch.is_empty()).then_some(rested), self.context.jobs.next_due().map(|due| due.max(rested))];
             wanted.into_iter().flatten().fold(self.proof_due(last), Timestamp::min).max(last + SHORTEST_GAP_MS)
         })
     }
 
     fn commit(&mut self) {
-        let now = self.desk.now;
+        let now = self.context.now;
         (self.commits, self.committed_at) = (self.commits + 1, now);
-        for (partition, log) in std::mem::take(&mut self.desk.batch.changed) {
-            if let Some(estate) = self.holdings[partition.index()].estate_mut() {
-                estate.seal(log, &mut self.desk.batch);
+        for (partition, log) in std::mem::take(&mut self.context.batch.changed) {
+            if let Some(owned) = self.ownerships[partition.index()].owned_mut() {
+                owned.seal(log, &mut self.context.batch);
             }
         }
-        self.let_go();
-        let (holdings, partitions) = (&self.holdings, self.partitions);
+        self.release_partitions();
+        let (ownerships, partitions) = (&self.ownerships, self.partitions);
         let offers =
-            self.desk.offers.take_due(now, |sale| holdings[partitions.of_sale(sale).index()].estate()?.books(sale));
-        let offered = offers.each_ref().map(|jobs| jobs.iter().map(|job| job.id.clone()).collect());
+            self.context.jobs.take_due(now, |sale| ownerships[partitions.of_sale(sale).index()].owned()?.books(sale));
+        let offered = ByQueue::from_fn(|queue| offers[queue].iter().map(|job| job.id.clone()).collect());
 
-        let Batch { commit, mut held, counted, .. } = std::mem::take(&mut self.desk.batch);
+        let Batch { commit, mut held, counted, .. } = std::mem::take(&mut self.context.batch);
         held.push(Output::Counted(counted));
         if !commit.sales.is_empty() {
             held.push(Output::Broadcast(ToGateway::SalesChanged));
         }
-        let (number, life, queue_bound) = (self.commits, self.presence.life(now), self.desk.offers.bound());
-        let commit = Commit { number, life, offers, queue_bound, leaving: self.leaving, ..commit };
-        self.desk.outputs.push(Output::Commit(Box::new(commit)));
+        let (number, alive_at, queue_bound) =
+            (self.commits, self.reachability.alive_at(now), self.context.jobs.bound());
+        let commit = Commit { number, alive_at, offers, queue_bound, leaving: self.leaving, ..commit };
+        self.context.outputs.push(Output::Commit(Box::new(commit)));
         self.in_flight = Some(InFlight { held, offered });
     }
 
-    fn saved(&mut self, accepted: [usize; 2]) {
+    fn saved(&mut self, accepted: ByQueue<usize>) {
         let InFlight { mut held, offered } = self.in_flight.take().expect("a receipt follows a commit");
-        self.presence.saved(self.committed_at);
-        self.pace.saved(self.desk.now.ms_since(self.committed_at));
-        self.desk.offers.settle(offered, accepted, self.desk.now);
-        self.desk.outputs.append(&mut held);
+        self.reachability.saved(self.committed_at);
+        self.pacer.saved(self.context.now.ms_since(self.committed_at));
+        self.context.jobs.settle(offered, accepted, self.context.now);
+        self.context.outputs.append(&mut held);
     }
 }

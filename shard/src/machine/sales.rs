@@ -9,32 +9,33 @@ use gavel_proto::{
 };
 use gavel_rules::{
     message::{Message, Report},
-    sale::{Books, Effects, Sale, SaleFact, SaleRecord, Turn},
+    sale::{Books, Effects, Sale, SaleFact, SaleHandler, SaleRecord},
 };
 use gavel_store::{
     LogName,
     commit::SaleWrite,
-    ledger::SaleLedger,
+    folded::FoldedSale,
     members::Inbox,
     summary::{self, SaleSummary},
 };
 
 use super::{
-    Census,
+    Stats,
     batch::Batch,
-    estate::{Asked, Desk, Estate, LINGER_MS, Upkeep},
+    context::Context,
+    partition::{LINGER_MS, LogState, OwnedPartition, Pending},
     timers::Timers,
 };
 
-pub(super) struct HeldSale {
-    ledger: SaleLedger,
-    pub upkeep: Upkeep,
+pub(super) struct LoadedSale {
+    folded: FoldedSale,
+    pub log_state: LogState,
     saved_summary: Option<SaleSummary>,
 }
 
-impl Estate {
+impl OwnedPartition {
     pub fn sale(&self, id: &SaleId) -> Option<&Sale> {
-        self.sales.get(id)?.ledger.sale.as_ref()
+        self.sales.get(id)?.folded.sale.as_ref()
     }
 
     pub fn books(&self, id: &SaleId) -> Option<&Books> {
@@ -42,191 +43,196 @@ impl Estate {
     }
 
     /// Gives the request back if the sale must be loaded first.
-    pub fn ask_sale(&mut self, asked: Asked, desk: &mut Desk) -> Option<Asked> {
-        match asked.command {
+    pub fn ask_sale(&mut self, pending: Pending, context: &mut Context) -> Option<Pending> {
+        match pending.command {
             Command::Sale(id, command) if self.sales.contains_key(&id) => {
-                let reply = self.command(&id, *command.0, desk);
-                desk.reply(asked.link, asked.ticket, reply);
+                let reply = self.command(&id, *command.0, context);
+                context.reply(pending.link, pending.ticket, reply);
                 None
             }
-            _ => Some(asked),
+            _ => Some(pending),
         }
     }
 
     /// Each message is consumed by the commit that records its effect.
-    pub fn read_inbox(&mut self, inbox: Option<&Inbox>, desk: &mut Desk) {
+    pub fn read_inbox(&mut self, inbox: Option<&Inbox>, context: &mut Context) {
         let (was_drained, consumed) = (self.inbox_drained, self.inbox_consumed);
-        self.inbox_drained |= inbox.is_none_or(|inbox| self.consume(inbox, desk));
+        self.inbox_drained |= inbox.is_none_or(|inbox| self.consume(inbox, context));
         if (was_drained, consumed) != (self.inbox_drained, self.inbox_consumed) {
-            self.retry_all(desk);
+            self.retry_all(context);
         }
     }
 
     /// True if it has come to the inbox's end.
-    fn consume(&mut self, inbox: &Inbox, desk: &mut Desk) -> bool {
+    fn consume(&mut self, inbox: &Inbox, context: &mut Context) -> bool {
         let known = self.inbox_consumed.saturating_sub(inbox.consumed) as usize;
         let mut read = 0;
         for bytes in inbox.messages.iter().skip(known) {
-            let logs_before = desk.batch.changed.len();
+            let logs_before = context.batch.changed.len();
             match serde_json::from_slice(bytes) {
                 // A new owner decides no bid until it has read its inbox, so it does not hold back.
-                _ if self.inbox_drained && !desk.batch.messages.has_room() => break,
-                Ok(Message::ToSale { ref sale, .. }) if !self.need(&LogName::Sale(sale.clone()), desk) => break,
-                Ok(message) => self.deliver(message, desk),
+                _ if self.inbox_drained && !context.batch.messages.has_room() => break,
+                Ok(Message::ToSale { ref sale, .. }) if !self.need(&LogName::Sale(sale.clone()), context) => break,
+                Ok(message) => self.deliver(message, context),
                 Err(error) => {
                     tracing::error!(%error, "an inbox held a damaged message");
-                    desk.batch.commit.undelivered.push(String::from_utf8_lossy(bytes).into());
+                    context.batch.commit.undelivered.push(String::from_utf8_lossy(bytes).into());
                 }
             }
-            self.deliver_local(desk);
-            desk.batch.messages.count(desk.batch.changed.len() - logs_before);
+            self.deliver_local(context);
+            context.batch.messages.count(context.batch.changed.len() - logs_before);
             read += 1;
         }
 
         if read > 0 {
             self.inbox_consumed = inbox.consumed + (known + read) as u64;
-            desk.batch.commit.consumed.push((self.partition, read));
+            context.batch.commit.consumed.push((self.partition, read));
         }
         !inbox.has_more && known + read >= inbox.messages.len()
     }
 
-    pub fn deliver_local(&mut self, desk: &mut Desk) {
-        let mut has_obeyed = false;
+    pub fn deliver_local(&mut self, context: &mut Context) {
+        let mut has_applied_order = false;
         while let Some(message) = self.local.pop_front() {
             match &message {
                 Message::ToSale { sale, .. } if !self.sales.contains_key(sale) => {
-                    desk.batch.commit.posts.push((desk.partitions.of_sale(sale), message));
+                    context.batch.commit.posts.push((context.partitions.of_sale(sale), message));
                 }
                 _ => {
-                    has_obeyed |= matches!(message, Message::ToLots { .. });
-                    self.deliver(message, desk);
+                    has_applied_order |= matches!(message, Message::ToLots { .. });
+                    self.deliver(message, context);
                 }
             }
         }
-        if has_obeyed {
-            self.retry_all(desk);
+        if has_applied_order {
+            self.retry_all(context);
         }
     }
 
     /// True if the sale can leave memory.
-    pub fn wake_sale(&mut self, id: &SaleId, attested: Timestamp, desk: &mut Desk) -> bool {
-        if self.sales.get(id).is_some_and(|held| held.leaves_at().is_some_and(|time| time <= attested)) {
+    pub fn wake_sale(&mut self, id: &SaleId, attested: Timestamp, context: &mut Context) -> bool {
+        if self.sales.get(id).is_some_and(|loaded| loaded.leaves_at().is_some_and(|time| time <= attested)) {
             return true;
         }
         if self.sale(id).and_then(Sale::deadline).is_some_and(|due| due <= attested) {
-            self.turn(id, desk, |turn| turn.tick());
+            self.turn(id, context, |turn| turn.tick());
         }
-        self.sales.get_mut(id).into_iter().for_each(|held| held.set_timer(id, &mut self.timers));
+        if let Some(loaded) = self.sales.get_mut(id) {
+            loaded.set_timer(id, &mut self.timers);
+        }
         false
     }
 
-    pub fn admit_sale(&mut self, id: SaleId, ledger: SaleLedger, upkeep: Upkeep, desk: &mut Desk) {
-        if let Some(damage) = &ledger.damage {
+    pub fn admit_sale(&mut self, id: SaleId, folded: FoldedSale, log_state: LogState, context: &mut Context) {
+        if let Some(damage) = &folded.damage {
             tracing::error!(sale = %id, %damage, "the sale takes no commands; restore a backup");
         }
         for queue in Queue::ALL {
-            for &index in ledger.sale.iter().flat_map(|sale| sale.books().owed(queue)) {
-                desk.offers.owe(JobId { sale: id.clone(), queue, index }, desk.now);
+            for &index in folded.sale.iter().flat_map(|sale| sale.books().owed(queue)) {
+                context.jobs.owe(JobId { sale: id.clone(), queue, index }, context.now);
             }
         }
-        let mut held = HeldSale { ledger, upkeep, saved_summary: None };
-        held.set_timer(&id, &mut self.timers);
-        self.sales.insert(id, Box::new(held));
+        let mut loaded = LoadedSale { folded, log_state, saved_summary: None };
+        loaded.set_timer(&id, &mut self.timers);
+        self.sales.insert(id, Box::new(loaded));
     }
 
-    fn command(&mut self, id: &SaleId, command: SaleCommand, desk: &mut Desk) -> Reply {
-        let held = self.sales.get_mut(id).expect("the caller has loaded the sale");
-        let answer = match (&held.ledger.sale, &held.ledger.damage, command) {
+    fn command(&mut self, id: &SaleId, command: SaleCommand, context: &mut Context) -> Reply {
+        let loaded = self.sales.get_mut(id).expect("the caller has loaded the sale");
+        let answer = match (&loaded.folded.sale, &loaded.folded.damage, command) {
             (_, Some(damage), _) => Err(Refusal::new(
                 RefusalKind::Damaged,
                 "damaged",
                 format!("the sale's log cannot be read, as {damage}"),
             )),
-            (None, _, SaleCommand::SetTerms(terms)) if held.ledger.cursor.blocks == 0 => {
-                let record = SaleRecord { at: desk.now, fact: SaleFact::Terms(terms.into()) };
-                held.ledger.sale = Sale::from_first(id, &record);
-                self.turn(id, desk, |turn| turn.effects.records.push(record));
+            (None, _, SaleCommand::SetTerms(terms)) if loaded.folded.cursor.blocks == 0 => {
+                let record = SaleRecord { at: context.now, fact: SaleFact::Terms(terms.into()) };
+                loaded.folded.sale = Sale::from_first(id, &record);
+                self.turn(id, context, |turn| turn.effects.records.push(record));
                 Ok(())
             }
             (Some(sale), ..) if !sale.is_ready() => return Reply::Again,
             (.., command) => self
-                .turn(id, desk, |turn| turn.command(command))
+                .turn(id, context, |turn| turn.command(command))
                 .unwrap_or_else(|| Err(Refusal::not_found("unknown_sale", format!("there is no sale {id}")))),
         };
         answer.map_or_else(|refusal| Reply::Refused(Box::new(refusal)), |()| Reply::Done)
     }
 
-    fn deliver(&mut self, message: Message, desk: &mut Desk) {
+    fn deliver(&mut self, message: Message, context: &mut Context) {
         match message {
             Message::ToLots { sale, order, confirm } => {
-                self.obey(&sale, order, desk);
+                self.apply_order(&sale, order, context);
                 self.local.extend(confirm.then_some(Message::ToSale { sale, report: Report::Confirmed }));
             }
             Message::ToSale { ref sale, .. } if self.sale(sale).is_none() => {
                 tracing::error!(%sale, "a message for a sale that cannot be read is kept aside");
-                desk.batch.commit.undelivered.push(to_json(&message));
+                context.batch.commit.undelivered.push(to_json(&message));
             }
             Message::ToSale { sale, report } => {
                 if let Report::Done { job, .. } = &report {
-                    desk.batch.commit.settled.push(job.clone());
+                    context.batch.commit.settled.push(job.clone());
                 }
-                self.turn(&sale, desk, |turn| turn.hear(report));
+                self.turn(&sale, context, |turn| turn.handle_report(report));
             }
         }
     }
 
     /// Runs one rule and files what it changed. `None` if the log is empty or damaged.
-    fn turn<T>(&mut self, id: &SaleId, desk: &mut Desk, rule: impl FnOnce(&mut Turn) -> T) -> Option<T> {
-        let held = self.sales.get_mut(id)?;
-        let (sale, mut effects) = (held.ledger.sale.as_mut()?, Effects::default());
-        let answer = rule(&mut Turn { sale, effects: &mut effects, partitions: desk.partitions, now: desk.now });
+    fn turn<T>(&mut self, id: &SaleId, context: &mut Context, rule: impl FnOnce(&mut SaleHandler) -> T) -> Option<T> {
+        let loaded = self.sales.get_mut(id)?;
+        let (sale, mut effects) = (loaded.folded.sale.as_mut()?, Effects::default());
+        let answer =
+            rule(&mut SaleHandler { sale, effects: &mut effects, partitions: context.partitions, now: context.now });
         for record in effects.records {
-            held.upkeep.will_write(self.partition, || LogName::Sale(id.clone()), &mut desk.batch);
-            held.upkeep.unsaved.push(&AsJson::from(record));
+            loaded.log_state.mark_dirty(self.partition, || LogName::Sale(id.clone()), &mut context.batch);
+            loaded.log_state.unsaved.push(&AsJson::from(record));
         }
         for (partition, message) in effects.messages {
             if partition == self.partition {
                 self.local.push_back(message)
             } else {
-                desk.batch.commit.posts.push((partition, message))
+                context.batch.commit.posts.push((partition, message))
             }
         }
-        effects.owed.into_iter().for_each(|job| desk.offers.owe(job, desk.now));
-        held.upkeep.used_at = desk.now;
-        held.set_timer(id, &mut self.timers);
+        for job in effects.owed {
+            context.jobs.owe(job, context.now);
+        }
+        loaded.log_state.used_at = context.now;
+        loaded.set_timer(id, &mut self.timers);
         Some(answer)
     }
 }
 
-impl HeldSale {
+impl LoadedSale {
     pub fn seal(&mut self, id: SaleId, batch: &mut Batch) {
-        let block = self.ledger.cursor.seal(&mut self.upkeep.unsaved);
+        let block = self.folded.cursor.seal(&mut self.log_state.unsaved);
         let present =
-            self.ledger.sale.as_ref().map(|it| SaleSummary { terms: it.terms().clone(), view: it.view().clone() });
+            self.folded.sale.as_ref().map(|it| SaleSummary { terms: it.terms().clone(), view: it.view().clone() });
         let changed = present.clone().filter(|_| present != self.saved_summary);
         self.saved_summary = present;
         batch.commit.sales.push(SaleWrite { id, block, summary: changed.map(|it| summary::encode(&AsJson::from(it))) });
     }
 
-    pub fn count(&self, census: &mut Census) {
-        census.damaged_logs += usize::from(self.ledger.damage.is_some());
-        if let Some(books) = self.ledger.sale.as_ref().map(Sale::books) {
+    pub fn count(&self, stats: &mut Stats) {
+        stats.damaged_logs += usize::from(self.folded.damage.is_some());
+        if let Some(books) = self.folded.sale.as_ref().map(Sale::books) {
             let unstored = unstored(books);
-            census.invoices_owed += unstored;
-            census.invoices_set_aside += unstored - books.owed(Queue::Invoices).len();
-            census.mail_owed += books.owed(Queue::Mail).len();
+            stats.invoices_owed += unstored;
+            stats.invoices_set_aside += unstored - books.owed(Queue::Invoices).len();
+            stats.mail_owed += books.owed(Queue::Mail).len();
         }
     }
 
     /// A sale that is damaged, or has an invoice set aside, stays, so that it is counted until someone mends it.
     fn leaves_at(&self) -> Option<Timestamp> {
-        let is_at_rest = self.ledger.sale.as_ref().is_none_or(|sale| sale.is_at_rest() && unstored(sale.books()) == 0);
-        (is_at_rest && self.ledger.damage.is_none()).then(|| self.upkeep.used_at + LINGER_MS)
+        let is_at_rest = self.folded.sale.as_ref().is_none_or(|sale| sale.is_at_rest() && unstored(sale.books()) == 0);
+        (is_at_rest && self.folded.damage.is_none()).then(|| self.log_state.used_at + LINGER_MS)
     }
 
     fn set_timer(&mut self, id: &SaleId, timers: &mut Timers) {
-        let due = self.ledger.sale.as_ref().and_then(Sale::deadline).or_else(|| self.leaves_at());
-        timers.set(&mut self.upkeep.timer, due, || LogName::Sale(id.clone()));
+        let due = self.folded.sale.as_ref().and_then(Sale::deadline).or_else(|| self.leaves_at());
+        timers.set(&mut self.log_state.timer, due, || LogName::Sale(id.clone()));
     }
 }
 

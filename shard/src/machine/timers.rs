@@ -20,7 +20,9 @@ impl Timers {
     /// `timer` is the log's own note of when it is set for.
     pub fn set(&mut self, timer: &mut Option<Timestamp>, due: Option<Timestamp>, log: impl Fn() -> LogName) {
         if let Some(due) = due.filter(|&due| timer.is_none_or(|set| due < set)) {
-            timer.replace(due).inspect(|&set| self.cancel(set, &log()));
+            if let Some(set) = timer.replace(due) {
+                self.cancel(set, &log());
+            }
             self.by_time.entry(due).or_default().insert(log());
             self.first = self.by_time.keys().next().copied();
         }

@@ -1,35 +1,35 @@
-//! Finds members whose lease has run out. It counts their beats on this shard's own clock, and only while this shard
+//! Finds members whose lease has run out. It counts their heartbeats on this shard's own clock, and only while this shard
 //! can itself reach Redis, so that neither a clock step nor a Redis outage expels anyone.
 
 use std::collections::BTreeMap;
 
 use gavel_proto::{
     Timestamp,
-    roster::{BEAT_MS, Epoch},
+    roster::{Epoch, HEARTBEAT_MS},
 };
-use gavel_store::members::News;
+use gavel_store::members::PollResult;
 
-const OWN_LAPSE_MS: u64 = 3 * BEAT_MS;
+const OWN_LAPSE_MS: u64 = 3 * HEARTBEAT_MS;
 
 #[derive(Default)]
 pub(super) struct Watchdog {
-    /// Each member's count of beats, and when it was first seen.
+    /// Each member's count of heartbeats, and when it was first seen.
     seen: BTreeMap<Epoch, (u64, Timestamp)>,
     looked_at: Timestamp,
 }
 
 impl Watchdog {
-    pub fn overdue(&mut self, news: &News, saved_at: Timestamp, now: Timestamp) -> Vec<(Epoch, u64)> {
+    pub fn overdue(&mut self, polled: &PollResult, saved_at: Timestamp, now: Timestamp) -> Vec<(Epoch, u64)> {
         if now.ms_since(self.looked_at.min(saved_at)) > OWN_LAPSE_MS {
             self.seen.clear();
         }
         self.looked_at = now;
-        self.seen.retain(|epoch, (beats, _)| news.beats.get(epoch) == Some(beats));
+        self.seen.retain(|epoch, (heartbeats, _)| polled.heartbeats.get(epoch) == Some(heartbeats));
         let mut overdue = Vec::new();
-        for (&epoch, &beats) in &news.beats {
-            let (_, since) = *self.seen.entry(epoch).or_insert((beats, now));
-            if news.roster.nodes.get(&epoch).is_some_and(|node| now.ms_since(since) > node.info.role.lease_ms()) {
-                overdue.push((epoch, beats));
+        for (&epoch, &heartbeats) in &polled.heartbeats {
+            let (_, since) = *self.seen.entry(epoch).or_insert((heartbeats, now));
+            if polled.roster.nodes.get(&epoch).is_some_and(|node| now.ms_since(since) > node.info.role.lease_ms()) {
+                overdue.push((epoch, heartbeats));
             }
         }
         overdue

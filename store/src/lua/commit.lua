@@ -2,7 +2,7 @@
 local epoch, number, life = ARGV[1], tonumber(ARGV[2]), ARGV[3]
 local last = tonumber(redis.call('HGET', BEATS, epoch))
 if not last or number > last + 1 then return false end -- expelled, or Redis has lost commits
-if number <= last then return { 0, 0 } end             -- saved before; only the reply was lost
+if number <= last then return {} end                   -- saved before; only the reply was lost
 
 redis.call('HSET', BEATS, epoch, ARGV[2])
 redis.call('HSET', LIVES, epoch, life)
@@ -41,10 +41,12 @@ each(1, function(job)
 end)
 
 -- Offers are taken in order until the list is at its bound.
-local bound, accepted = tonumber(ARGV[at]), { 0, 0 }
-at = at + 1
-for index, name in ipairs({ 'invoices', 'mail' }) do
-  local full = false
+local bound, accepted = tonumber(ARGV[at]), {}
+local queues = tonumber(ARGV[at + 1])
+at = at + 2
+for index = 1, queues do
+  local name, full = ARGV[at], false
+  at, accepted[index] = at + 1, 0
   each(1, function(entry)
     local is_new = redis.call('SISMEMBER', TAKEN, job_id(entry)) == 0
     full = full or (is_new and redis.call('LLEN', queue(name)) >= bound)

@@ -27,5 +27,6 @@ for turn = 1, #waiting do
   end
 end
 
-local depths = { redis.call('LLEN', queue('invoices')), redis.call('LLEN', queue('mail')) }
+local depths = {}
+for i = 5, #ARGV do depths[i - 4] = redis.call('LLEN', queue(ARGV[i])) end
 return { time, counters[1] or 0, counters[2] or 0, redis.call('HGETALL', BEATS), roster, inboxes, depths }

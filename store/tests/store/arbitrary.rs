@@ -4,7 +4,7 @@ use gavel_proto::{codec::AsJson, lot::LotSummary};
 use gavel_rules::{lot::LotRecord, sale::SaleRecord};
 use gavel_store::{
     block::Cursor,
-    ledger::LotLedger,
+    folded::FoldedLot,
     summary::{self, SaleSummary},
 };
 use proptest::prelude::*;
@@ -33,11 +33,11 @@ proptest! {
     #[test]
     fn a_changed_block_is_damage_and_never_a_price(block in noise::around(frozen::bytes("lot")[2..3].to_vec())) {
         static SOUND: std::sync::LazyLock<Vec<Vec<u8>>> = std::sync::LazyLock::new(|| frozen::bytes("lot"));
-        let mut ledger = LotLedger::default();
-        SOUND[..2].iter().for_each(|block| ledger.absorb(block));
-        noise::assert_cheap(|| ledger.absorb(&block));
-        prop_assert_eq!(ledger.lot.is_some(), block == SOUND[2]);
-        prop_assert_eq!(ledger.damage.map(|damage| damage.block), (block != SOUND[2]).then_some(3));
+        let mut folded = FoldedLot::default();
+        SOUND[..2].iter().for_each(|block| folded.apply_block(block));
+        noise::assert_cheap(|| folded.apply_block(&block));
+        prop_assert_eq!(folded.lot.is_some(), block == SOUND[2]);
+        prop_assert_eq!(folded.damage.map(|damage| damage.block), (block != SOUND[2]).then_some(3));
     }
 
     #[test]

@@ -21,7 +21,7 @@ use gavel_rules::{
 };
 use gavel_store::{
     block::{Cursor, OpenBlock},
-    ledger::{LotLedger, SaleLedger},
+    folded::{FoldedLot, FoldedSale},
     summary::{self, SaleSummary},
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -91,25 +91,25 @@ fn what_is_stored_by_position_is_still_written_byte_for_byte() {
 
 #[test]
 fn a_stored_lot_folds_to_the_same_result() {
-    let (mut ledger, blocks) = (LotLedger::default(), frozen::bytes("lot"));
-    blocks[..21].iter().for_each(|block| ledger.absorb(block));
-    let lot = ledger.lot.as_ref().unwrap();
+    let (mut folded, blocks) = (FoldedLot::default(), frozen::bytes("lot"));
+    blocks[..21].iter().for_each(|block| folded.apply_block(block));
+    let lot = folded.lot.as_ref().unwrap();
     assert_eq!(lot.summary(), frozen::values::<LotSummary>("lot_summaries")[0]);
     assert_eq!(lot.position().result().sold, Some((Paddle(101), Money(210))));
     let mut participants: Vec<Paddle> = lot.participants().collect();
     participants.sort();
     assert_eq!(participants, [101, 102, 103].map(Paddle));
 
-    ledger.absorb(&blocks[21]);
-    let view = ledger.lot.unwrap().summary().view;
+    folded.apply_block(&blocks[21]);
+    let view = folded.lot.unwrap().summary().view;
     assert_eq!((view.seq, view.state, view.price), (16_777_226, LotState::Withdrawn, None));
 }
 
 #[test]
 fn a_stored_sale_folds_to_the_same_books() {
-    let (mut ledger, id) = (SaleLedger::default(), "evening".parse().unwrap());
-    frozen::bytes("sale").iter().for_each(|block| drop(ledger.absorb(&id, block)));
-    let sale = ledger.sale.unwrap();
+    let (mut folded, id) = (FoldedSale::default(), "evening".parse().unwrap());
+    frozen::bytes("sale").iter().for_each(|block| drop(folded.apply_block(&id, block)));
+    let sale = folded.sale.unwrap();
     let documents = sale.books().documents().iter().enumerate();
     let folded = json!({
         "view": sale.view(),

@@ -5,7 +5,7 @@ use gavel_proto::{
     job::{JobId, Letter, Queue, Topic},
 };
 use gavel_store::files::{FileKind, Files};
-use gavel_worker::post::Post;
+use gavel_worker::mailer::Mailer;
 use lettre::message::Body;
 use tempfile::TempDir;
 use tokio::{
@@ -19,7 +19,7 @@ const PDF: &[u8] = b"%PDF-1.7\n\xff\x00 a stored document";
 
 struct Office {
     folder: TempDir,
-    post: Post,
+    mailer: Mailer,
     invoice: Letter,
 }
 
@@ -29,11 +29,15 @@ impl Office {
         let files = Files::open(folder.path()).unwrap();
         let file = files.put(FileKind::Document, PDF).unwrap();
         let invoice = letter(Topic::Document { number: "../27/1".into(), credits: None, total: Money(12_880), file });
-        Self { post: Post::new(&house(flags).unwrap(), files, folder.path().join("outbox")).unwrap(), folder, invoice }
+        Self {
+            mailer: Mailer::new(&house(flags).unwrap(), files, folder.path().join("outbox")).unwrap(),
+            folder,
+            invoice,
+        }
     }
 
     async fn send(&self, index: usize, letter: &Letter) -> anyhow::Result<()> {
-        self.post.send(&JobId { sale: "spring".parse().unwrap(), queue: Queue::Mail, index }, letter).await
+        self.mailer.send(&JobId { sale: "spring".parse().unwrap(), queue: Queue::Mail, index }, letter).await
     }
 
     fn outbox(&self) -> Vec<String> {

@@ -1,7 +1,6 @@
 //! One program for all the worker's tests, because each program that links typst is slow to build.
 
+mod job_loop;
 mod mail;
-mod printing;
 mod settings;
-mod shift;
 mod specimens;

@@ -16,5 +16,5 @@ pub fn house(flags: &[&str]) -> Result<HouseFlags, clap::Error> {
 
 /// Four lots: under the margin, premium and standard schemes, and untaxed.
 pub fn draft() -> Draft {
-    serde_json::from_str(include_str!("../../templates/specimen.json")).unwrap()
+    serde_json::from_str(include_str!("../../../render/templates/specimen.json")).unwrap()
 }

@@ -52,7 +52,7 @@ fn the_room_may_outbid_itself_and_a_paddle_may_not() {
 fn an_earlier_maximum_answers_the_room_and_wins_a_tie() {
     let mut block = Block::upcoming(None);
     block.act(json!({"action": "absentee_bid", "paddle": A, "amount": pounds(150)})).unwrap();
-    block.undergo(LotEvent::Called);
+    block.apply_event(LotEvent::Called);
     for (amount, leader, price) in [(110, A, 120), (150, A, 150), (151, Paddle::ROOM, 151)] {
         block.act(from_the_room(amount)).unwrap();
         assert_eq!(block.lead(), Some((leader, pounds(price))));

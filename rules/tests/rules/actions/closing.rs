@@ -38,9 +38,9 @@ fn a_pause_holds_a_fair_warning_and_gives_it_a_whole_countdown_again() {
     let mut block = Block::called(None);
     block.act(json!({"action": "fair_warning"})).unwrap();
     block.wait(COUNTDOWN_MS - 1);
-    block.undergo(LotEvent::Paused);
+    block.apply_event(LotEvent::Paused);
     block.wait(1_000_000);
-    block.undergo(LotEvent::Resumed);
+    block.apply_event(LotEvent::Resumed);
     assert_eq!((block.view().fair_warning, block.view().closes_at), (true, Some(block.now + COUNTDOWN_MS)));
 }
 

@@ -13,12 +13,12 @@ fn lot_that_is(state: &str) -> Block {
     let mut block = Block::upcoming(None);
     block.max(A, pounds(100));
     if state != "upcoming" {
-        block.undergo(LotEvent::Called);
+        block.apply_event(LotEvent::Called);
     }
     match state {
         "paused" => {
             block.rostrum.paused = true;
-            block.undergo(LotEvent::Paused);
+            block.apply_event(LotEvent::Paused);
         }
         "overdue" => {
             block.act(json!({"action": "fair_warning"})).unwrap();

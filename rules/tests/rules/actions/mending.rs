@@ -171,6 +171,6 @@ fn a_lot_reopened_during_a_pause_takes_bids_once_the_sale_resumes() {
     block.rostrum.paused = true;
     block.act(json!({"action": "reopen"})).unwrap();
     assert_eq!(block.bid(A, pounds(100)), Outcome::Rejected(Reason::Paused));
-    block.undergo(LotEvent::Resumed);
+    block.apply_event(LotEvent::Resumed);
     assert_eq!(block.bid(A, pounds(100)), Outcome::Accepted);
 }

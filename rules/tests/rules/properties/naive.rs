@@ -86,7 +86,7 @@ impl Naive {
             }
             Deed::Act(instruction) => self.act(instruction).map_or("refused", |()| "done"),
             Deed::Undergo(event) => {
-                self.undergo(event);
+                self.apply_event(event);
                 "done"
             }
             Deed::WaitUntil(time) => {
@@ -316,7 +316,7 @@ impl Naive {
         Some(())
     }
 
-    fn undergo(&mut self, event: &LotEvent) {
+    fn apply_event(&mut self, event: &LotEvent) {
         let deadline = self.closes_at.filter(|_| self.state == LotState::Open);
         match *event {
             LotEvent::Called if self.state == LotState::Upcoming => {

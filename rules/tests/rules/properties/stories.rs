@@ -106,7 +106,7 @@ impl Deed {
                     LotEvent::Resumed => block.rostrum.paused = false,
                     _ => {}
                 }
-                block.undergo(event);
+                block.apply_event(event);
             }
             Self::WaitUntil(time) => {
                 block.now = time;

@@ -1,0 +1,98 @@
+use axum::{
+    Json,
+    http::{StatusCode, header},
+    response::{AppendHeaders, IntoResponse, Response},
+};
+use gavel_proto::{Invalid, Refusal, RefusalKind};
+use gavel_store::{StoreError, block::Damage};
+use serde::Serialize;
+
+use crate::tokens::BadToken;
+
+#[derive(Debug, Serialize, utoipa::ToSchema)]
+pub struct ApiError {
+    #[serde(skip)]
+    pub status: StatusCode,
+    pub code: String,
+    pub message: String,
+    /// Every fault of an import.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<String>,
+}
+
+impl ApiError {
+    pub fn new(status: StatusCode, code: &str, message: impl Into<String>) -> Self {
+        Self { status, code: code.into(), message: message.into(), faults: Vec::new() }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Invalid(message.into()).into()
+    }
+
+    pub fn too_large(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
+    }
+
+    /// For a caller whom the table of permissions lets in, but who has no name to act or bid under.
+    pub fn nameless() -> Self {
+        Self::new(StatusCode::FORBIDDEN, "forbidden", "this token names nobody who could do that")
+    }
+
+    pub fn unavailable(cause: &str) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", format!("{cause}; send the same request again"))
+    }
+
+    pub fn outcome_unknown() -> Self {
+        let message = "the cluster did not answer in time, so the outcome is unknown; send the same request again";
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "outcome_unknown", message)
+    }
+}
+
+impl From<Refusal> for ApiError {
+    fn from(Refusal { kind, code, message }: Refusal) -> Self {
+        let status = match kind {
+            RefusalKind::Invalid => StatusCode::BAD_REQUEST,
+            RefusalKind::NotFound => StatusCode::NOT_FOUND,
+            RefusalKind::Conflict => StatusCode::CONFLICT,
+            RefusalKind::Forbidden => StatusCode::FORBIDDEN,
+            RefusalKind::Damaged => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Self::new(status, &code, message)
+    }
+}
+
+impl From<Invalid> for ApiError {
+    fn from(invalid: Invalid) -> Self {
+        Refusal::from(invalid).into()
+    }
+}
+
+impl From<Damage> for ApiError {
+    fn from(damage: Damage) -> Self {
+        Refusal::new(RefusalKind::Damaged, "damaged", format!("the log cannot be read, as {damage}")).into()
+    }
+}
+
+impl From<BadToken> for ApiError {
+    fn from(bad: BadToken) -> Self {
+        Self::new(StatusCode::UNAUTHORIZED, bad.words().0, bad.words().1)
+    }
+}
+
+impl From<StoreError> for ApiError {
+    fn from(error: StoreError) -> Self {
+        tracing::debug!(%error, "a request could not read Redis");
+        Self::unavailable("Redis is away")
+    }
+}
+
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        let hint = match self.status {
+            StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, "Bearer")),
+            StatusCode::SERVICE_UNAVAILABLE => Some((header::RETRY_AFTER, "1")),
+            _ => None,
+        };
+        (self.status, AppendHeaders(hint), Json(serde_json::json!({ "error": self }))).into_response()
+    }
+}

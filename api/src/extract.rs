@@ -1,0 +1,125 @@
+//! The parts of a request, each checked, and refused in the API's own error format.
+
+use std::sync::Arc;
+
+use axum::{
+    body::{Body, Bytes, HttpBody},
+    extract::FromRequestParts,
+    http::{HeaderMap, StatusCode, header, request::Parts},
+};
+use gavel_proto::{LotNumber, Money, Paddle, RequestId, Timestamp, bid::Channel, socket::read_json};
+use serde::{Deserialize, de::DeserializeOwned};
+
+use crate::{
+    app::App,
+    error::ApiError,
+    limits,
+    tokens::{BadToken, Caller},
+};
+
+pub struct Path<T>(pub T);
+pub struct Query<T>(pub T);
+
+impl<T: DeserializeOwned + Send, S: Sync + Send> FromRequestParts<S> for Path<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, ApiError> {
+        let path = axum::extract::Path::from_request_parts(parts, state).await;
+        path.map(|path| Self(path.0)).map_err(|rejection| ApiError::invalid(rejection.body_text()))
+    }
+}
+
+impl<T: DeserializeOwned, S: Sync + Send> FromRequestParts<S> for Query<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        let query = axum::extract::Query::try_from_uri(&parts.uri);
+        query.map(|query| Self(query.0)).map_err(|rejection| ApiError::invalid(rejection.body_text()))
+    }
+}
+
+impl FromRequestParts<Arc<App>> for Caller {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
+        parts.extensions.get().cloned().map_or_else(|| caller(&parts.headers, app), Ok)
+    }
+}
+
+pub fn caller(headers: &HeaderMap, app: &App) -> Result<Caller, ApiError> {
+    let token = headers.get(header::AUTHORIZATION).map(|value| {
+        let (scheme, token) = value.to_str().ok().and_then(|value| value.split_once(' ')).ok_or(BadToken::Invalid)?;
+        if scheme.eq_ignore_ascii_case("bearer") { Ok(token.trim()) } else { Err(BadToken::Invalid) }
+    });
+    Ok(app.keys.identify(token.transpose()?, app.now())?)
+}
+
+pub async fn bytes(body: Body, most_bytes: usize) -> Result<Bytes, ApiError> {
+    let too_large = || ApiError::too_large(format!("the body may have {most_bytes} bytes, and must arrive whole"));
+    if body.size_hint().lower() > most_bytes as u64 {
+        return Err(too_large());
+    }
+    let reading = tokio::time::timeout(limits::BODY_TIMEOUT, axum::body::to_bytes(body, most_bytes)).await;
+    reading
+        .map_err(|_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "timeout", "the body came too slowly"))?
+        .map_err(|_| too_large())
+}
+
+pub async fn json<T: DeserializeOwned>(body: Body) -> Result<T, ApiError> {
+    let bytes = bytes(body, limits::SMALL_BODY_BYTES).await?;
+    // serde would take an array for the fields in their order.
+    if bytes.trim_ascii_start().starts_with(b"[") {
+        return Err(ApiError::invalid("send a JSON object, not an array"));
+    }
+    Ok(read_json(&bytes)?)
+}
+
+/// For a route that takes no body.
+pub async fn nothing(body: Body) -> Result<(), ApiError> {
+    match bytes(body, limits::SMALL_BODY_BYTES).await?.trim_ascii() {
+        b"" | b"{}" | b"null" => Ok(()),
+        _ => Err(ApiError::invalid("this route takes no body")),
+    }
+}
+
+pub struct ActionRequest<T> {
+    pub id: RequestId,
+    pub if_seq: Option<u64>,
+    /// As the table of permissions names it.
+    pub name: String,
+    pub action: T,
+}
+
+pub async fn action<T: DeserializeOwned>(body: Body) -> Result<ActionRequest<T>, ApiError> {
+    /// A tagged enum cannot say which field has the wrong type, so the types are checked here first.
+    #[derive(Deserialize)]
+    #[expect(dead_code)]
+    struct Fields {
+        id: RequestId,
+        if_seq: Option<u64>,
+        action: String,
+        amount: Option<Money>,
+        start: Option<Money>,
+        reserve: Option<Money>,
+        paddle: Option<Paddle>,
+        channel: Option<Channel>,
+        below_reserve: Option<bool>,
+        attempt: Option<u64>,
+        closes_at: Option<Timestamp>,
+        paid_at: Option<Timestamp>,
+        if_current: Option<LotNumber>,
+        lot: Option<LotNumber>,
+        after: Option<LotNumber>,
+        text: Option<String>,
+        number: Option<String>,
+        method: Option<String>,
+    }
+
+    let bytes = bytes(body, limits::SMALL_BODY_BYTES).await?;
+    let mut fields: serde_json::Map<String, serde_json::Value> = read_json(&bytes)?;
+    let Fields { id, if_seq, action: name, .. } = read_json(&bytes)?;
+    fields.retain(|name, _| name != "id" && name != "if_seq");
+    let action =
+        serde_json::from_value(fields.into()).map_err(|error| ApiError::invalid(format!("action: {error}")))?;
+    Ok(ActionRequest { id, if_seq, name, action })
+}

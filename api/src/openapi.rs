@@ -1,0 +1,55 @@
+//! `/openapi.json`. Each route and its description come from one attribute; this adds what all routes share.
+
+use gavel_proto::{
+    RequestId,
+    action::{LotAction, SaleAction},
+};
+use serde_json::{Value, json};
+use utoipa::{OpenApi, ToSchema};
+
+use crate::error::ApiError;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Gavel", description = "Money is in minor units, and times are Unix milliseconds."),
+    components(schemas(ApiError))
+)]
+pub struct Frame;
+
+/// The bodies that `extract::action` reads in two steps.
+#[derive(serde::Serialize, ToSchema)]
+pub struct LotActionRequest {
+    id: RequestId,
+    if_seq: Option<u64>,
+    #[serde(flatten)]
+    action: LotAction,
+}
+
+#[derive(serde::Serialize, ToSchema)]
+pub struct SaleActionRequest {
+    id: RequestId,
+    #[serde(flatten)]
+    action: SaleAction,
+}
+
+pub fn document(api: &utoipa::openapi::OpenApi) -> String {
+    let mut document = json!(api);
+    // The terms are also part of a sale's reply, whose other fields they must not forbid.
+    document["components"]["schemas"]["Terms"].as_object_mut().map(|terms| terms.remove("additionalProperties"));
+    document["components"]["securitySchemes"] = json!({ "token": { "type": "http", "scheme": "bearer" } });
+    document["security"] = json!([{ "token": [] }, {}]);
+    let error = json!({ "type": "object", "properties": { "error": { "$ref": "#/components/schemas/ApiError" } } });
+    let refusal = json!({ "description": "A refusal", "content": { "application/json": { "schema": error } } });
+    for (path, item) in document["paths"].as_object_mut().into_iter().flatten() {
+        let words = || path.split('/').skip(2);
+        for (method, operation) in item.as_object_mut().into_iter().flatten() {
+            let name = words().collect::<Vec<_>>().join("_").replace(['{', '}'], "").replace(['.', '-'], "_");
+            operation["operationId"] = format!("{method}_{name}").into();
+            operation["responses"]["default"] = refusal.clone();
+        }
+        let names = words().filter_map(|word| word.strip_prefix('{')?.strip_suffix('}'));
+        let parameter = |name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } });
+        item["parameters"] = names.map(parameter).collect::<Value>();
+    }
+    document.to_string()
+}

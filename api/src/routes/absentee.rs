@@ -1,0 +1,149 @@
+//! Importing absentee bids from written forms.
+
+use axum::{Json, body::Body, http::HeaderMap};
+use foldhash::HashMap;
+use gavel_proto::{
+    FileHash, LotKey, LotNumber, Money, Paddle, Refusal, SaleId,
+    action::{Actor, LotAction, LotInstruction},
+    bid::Reason,
+    link::{Command, Reply},
+    lot::LotSummary,
+};
+use gavel_rules::sale::Sale;
+use gavel_sheets::AbsenteeBid;
+use gavel_store::summary::Found;
+use serde::Serialize;
+
+use super::lots;
+use crate::{
+    app::{App, AppState},
+    error::ApiError,
+    extract::{self, Path, Query},
+    limits,
+    permissions::Operation,
+    tokens::Caller,
+    upload::{self, Options, Source},
+};
+
+#[derive(Serialize, utoipa::ToSchema)]
+pub struct Entered {
+    dry_run: bool,
+    bids: Vec<Bid>,
+    #[serde(flatten)]
+    source: Source,
+}
+
+#[derive(Serialize, utoipa::ToSchema)]
+struct Bid {
+    lot: LotNumber,
+    paddle: Paddle,
+    amount: Money,
+    /// `leading`, `outbid`, or why it did not count. Absent in a dry run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<String>,
+}
+
+/// Enter absentee bids (admin, clerk)
+// One fault refuses the file. Its bids are then decided one by one, in its order, as the earlier of two equal wins.
+#[utoipa::path(
+    post,
+    path = "/v1/sales/{sale}/absentee-bids",
+    params(Options),
+    request_body(content((Vec<AbsenteeBid> = "application/json"), ("text/csv"))),
+    responses((status = OK, body = Entered))
+)]
+pub async fn import(
+    app: AppState,
+    caller: Caller,
+    Path(id): Path<SaleId>,
+    Query(options): Query<Options>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Json<Entered>, ApiError> {
+    caller.require(Operation::LotAction("absentee_bid"), &id)?;
+    let (actor, dry_run) = (caller.actor().ok_or_else(ApiError::nameless)?, options.dry_run);
+    let _permit = app.heavy_permit().await?;
+    let bytes = extract::bytes(body, limits::BIDDERS_BODY_BYTES).await?;
+    let (forms, source) = upload::read(&app, &id, (&headers, bytes), options, gavel_sheets::absentee_bids).await?;
+    if forms.len() > limits::ABSENTEE_BIDS_IN_A_REQUEST {
+        return Err(ApiError::too_large(format!("send at most {} bids at a time", limits::ABSENTEE_BIDS_IN_A_REQUEST)));
+    }
+    if app.sale(&id, Sale::is_draft).await? {
+        return Err(
+            Refusal::conflict("not_open", "the sale is a draft; open it, and then import its absentee bids").into()
+        );
+    }
+    let numbers: Vec<LotNumber> = forms.iter().map(|form| form.lot.clone()).collect();
+    let summaries = app.store.lot_summaries(&id, &numbers).await?.into_iter().map(Found::summary);
+    let checked: Vec<_> = app
+        .followed(&id, |sale| forms.iter().zip(summaries).map(|(form, lot)| check(form, lot, sale, &caller)).collect())
+        .await?;
+    source.require_sound(
+        checked.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref().err()?.clone()))).collect(),
+    )?;
+
+    let mut bids: Vec<Bid> = checked.into_iter().flatten().collect();
+    let (mut refusals, mut leaders) = (Vec::new(), HashMap::default());
+    for bid in bids.iter().filter(|_| !dry_run) {
+        refusals.push(match enter(&app, &id, &actor, bid).await {
+            Ok(leader) => {
+                leaders.insert(bid.lot.clone(), leader);
+                None
+            }
+            Err(error) if error.status.is_client_error() => Some(error.code),
+            Err(error) => return Err(error),
+        });
+    }
+    // Only now is it known who leads: a later row may have beaten an earlier one.
+    for (bid, refusal) in bids.iter_mut().zip(refusals) {
+        let leads = leaders.get(&bid.lot) == Some(&Some(bid.paddle));
+        bid.result = Some(refusal.unwrap_or_else(|| if leads { "leading" } else { "outbid" }.into()));
+    }
+    Ok(Json(Entered { dry_run, bids, source }))
+}
+
+fn check(form: &AbsenteeBid, lot: Option<LotSummary>, sale: &Sale, caller: &Caller) -> Result<Bid, Refusal> {
+    let invalid = |message: &str| Refusal::from(gavel_proto::Invalid(message.into()));
+    let entry = lots::entry(sale, &form.lot, caller).map_err(|missing| invalid(&missing.message))?;
+    form.amount.check_bid("amount")?;
+    let (by_paddle, by_id) =
+        (form.paddle.map(|it| sale.register().holder(it)), form.id.as_ref().map(|it| sale.register().get(it.key())));
+    let bidder = match (by_paddle, by_id) {
+        (None, None) => Err(invalid("give the bidder's paddle or id")),
+        (Some(one), Some(other)) if one != other => Err(invalid("the paddle and the id are not the same bidder's")),
+        (Some(found), _) | (_, Some(found)) => {
+            found.ok_or_else(|| invalid("the sale has no such bidder; register them first"))
+        }
+    }?;
+    // A clerk may have asked for less than the start.
+    let least = lot.map_or(entry.start, |lot| lot.start.min(lot.view.ask));
+    match () {
+        () if !bidder.approved => Err(Reason::NotApproved.into()),
+        () if bidder.bid_limit.is_some_and(|limit| form.amount > limit) => Err(Reason::OverLimit.into()),
+        () if lot.is_some_and(|lot| lot.view.state.is_closed()) => Err(Reason::Closed.into()),
+        () if sale.rostrum(&entry.lot).paused => Err(Reason::Paused.into()),
+        () if form.amount < least => Err(invalid(&format!(
+            "amount: lot {} starts at {}; raise the bid, or delete the row",
+            form.lot,
+            sale.terms().currency.written(least)
+        ))),
+        () => Ok(Bid { lot: form.lot.clone(), paddle: bidder.paddle, amount: form.amount, result: None }),
+    }
+}
+
+/// Gives the lot's leader afterwards. The id is made from the bid, so that importing the file again enters nothing twice.
+async fn enter(
+    app: &App,
+    sale: &SaleId,
+    actor: &Actor,
+    &Bid { ref lot, paddle, amount, .. }: &Bid,
+) -> Result<Option<Paddle>, ApiError> {
+    let id = format!("form-{}", &FileHash::of(format!("{paddle} {}", amount.0).as_bytes()).as_str()[..32]).parse()?;
+    let action = LotAction::AbsenteeBid { paddle, amount };
+    let instruction = LotInstruction { actor: actor.clone(), id, if_seq: None, action, entrant: None };
+    let partition = app.store.partitions().of_lot(sale, app.followed(sale, |sale| sale.terms().format).await?, lot);
+    match app.ask(partition, Command::Lot(LotKey::new(sale, lot), instruction.into())).await? {
+        Reply::Lot(summary) => Ok(summary.view.leader),
+        _ => Ok(None),
+    }
+}

@@ -1,0 +1,92 @@
+//! Archiving a sale: seal it, wait until its logs are at rest, and move them to a file. Each step is safe to repeat.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::Json;
+use gavel_proto::{FileHash, Refusal, SaleId, sale::SaleCommand};
+use gavel_store::{archive::ArchivePlan, bundle::BundleError};
+use serde::Serialize;
+use tokio::{
+    runtime::Handle,
+    time::{Instant, sleep},
+};
+
+use crate::{
+    app::{App, AppState, Reach},
+    error::ApiError,
+    extract::Path,
+};
+
+/// A shard lets go of a log 10 s after its last use, and the seal is a use.
+const TIMEOUT: Duration = Duration::from_secs(30);
+const POLL_PAUSE: Duration = Duration::from_millis(200);
+
+#[derive(Serialize, utoipa::ToSchema)]
+pub struct Archived {
+    sale: SaleId,
+    file: FileHash,
+}
+
+/// Move an ended sale to a file (admin)
+#[utoipa::path(post, path = "/v1/sales/{sale}/archive", responses((status = OK, body = Archived)))]
+pub async fn archive(app: AppState, Path(sale): Path<SaleId>) -> Result<Json<Archived>, ApiError> {
+    if app.store.archive_of(&sale).await?.is_none() {
+        app.command(&sale, SaleCommand::Seal, Reach::EveryGateway).await?;
+    }
+    let gives_up_at = Instant::now() + TIMEOUT;
+    loop {
+        if let Some(file) = app.store.archive_of(&sale).await? {
+            return Ok(Json(Archived { sale, file }));
+        }
+        if Instant::now() > gives_up_at {
+            return Err(ApiError::unavailable(
+                "the sale is sealed, but a shard still holds one of its logs; withdraw any lot that is damaged",
+            ));
+        }
+        sleep(POLL_PAUSE).await;
+        let plan = plan(&app, &sale).await?;
+        if is_at_rest(&app, &plan).await? {
+            commit(&app, plan).await?;
+        }
+    }
+}
+
+async fn plan(app: &App, id: &SaleId) -> Result<ArchivePlan, ApiError> {
+    app.sale(id, |_| ()).await?;
+    let now = app.now();
+    let plan = app
+        .hub()
+        .folded(id)
+        .and_then(|folded| app.store.plan_archive(folded.sale.as_ref()?, folded.cursor.blocks, now));
+    let message = "a lot's result changed just as the sale was sealed, which lifted the seal; archive it again";
+    Ok(plan.ok_or_else(|| Refusal::conflict("sale_changed", message))?)
+}
+
+/// The sale's own log is the last in the plan, and as a rule the last to come to rest.
+async fn is_at_rest(app: &App, plan: &ArchivePlan) -> Result<bool, ApiError> {
+    for (log, partition) in plan.logs().iter().rev() {
+        if app.store.is_active(log, *partition).await? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+async fn commit(app: &Arc<App>, plan: ArchivePlan) -> Result<(), ApiError> {
+    let _permit = app.heavy_permit().await?;
+    let (store, files, runtime) = (app.store.separate(), app.files.clone(), Handle::current());
+    match app.run_blocking(move || runtime.block_on(store.archive(&plan, &files))).await {
+        Ok(()) | Err(BundleError::Overtaken) => Ok(()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+impl From<BundleError> for ApiError {
+    fn from(error: BundleError) -> Self {
+        let BundleError::Store(error) = error else {
+            let message = format!("the sale's archive cannot be used: {error}; gateways must share --files");
+            return Self::new(axum::http::StatusCode::INTERNAL_SERVER_ERROR, "file_unreadable", message);
+        };
+        error.into()
+    }
+}

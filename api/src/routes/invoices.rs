@@ -1,0 +1,127 @@
+//! Invoices and credit notes.
+
+use axum::{
+    Json,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use gavel_proto::{
+    Currency, FileHash, LotNumber, Money, Paddle, Refusal, SaleId, Timestamp,
+    document::{DocumentKind, Payment},
+};
+use gavel_rules::sale::{Books, Document};
+use gavel_store::files::FileKind;
+use serde::Serialize;
+
+use crate::{
+    app::{App, AppState},
+    error::ApiError,
+    extract::{Path, Query},
+    paging::{Page, Paging},
+    permissions::Operation,
+    tokens::Caller,
+};
+
+#[derive(Serialize, utoipa::ToSchema)]
+pub struct InvoiceReply {
+    number: String,
+    kind: DocumentKind,
+    status: &'static str,
+    issued_at: Timestamp,
+    paddle: Paddle,
+    lots: Vec<LotNumber>,
+    currency: Currency,
+    hammer: Money,
+    premium: Money,
+    tax: Money,
+    total: Money,
+    outstanding: Money,
+    buyer: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    credits: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    payment: Option<Payment>,
+    rehearsal: bool,
+}
+
+impl InvoiceReply {
+    /// `None` until its PDF is stored.
+    fn new(books: &Books, document: &Document) -> Option<Self> {
+        let (numbered, _) = document.numbered.as_ref().zip(document.rendered.as_ref())?;
+        let (draft, totals) = (&document.draft, document.draft.totals());
+        Some(Self {
+            number: numbered.number.clone(),
+            kind: draft.kind,
+            status: document.status(),
+            issued_at: numbered.issued_at,
+            paddle: draft.buyer.paddle,
+            lots: draft.lines.iter().map(|line| line.lot.clone()).collect(),
+            currency: draft.currency.clone(),
+            hammer: totals.hammer,
+            premium: totals.premium,
+            tax: totals.tax,
+            total: totals.total(),
+            outstanding: document.outstanding(),
+            buyer: draft.buyer.name.clone(),
+            credits: document.credits.and_then(|invoice| books.number_of(invoice)).map(Into::into),
+            payment: document.payment.clone(),
+            rehearsal: draft.rehearsal,
+        })
+    }
+}
+
+/// List invoices and credit notes (admin; a bidder gets their own)
+#[utoipa::path(
+    get,
+    path = "/v1/sales/{sale}/invoices",
+    params(Paging),
+    responses((status = OK, body = Page<InvoiceReply>))
+)]
+pub async fn list(
+    app: AppState,
+    caller: Caller,
+    Path(id): Path<SaleId>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<InvoiceReply>>, ApiError> {
+    let skipped = paging.skipped()?;
+    let page = app.sale(&id, |sale| {
+        let documents = sale.books().documents().iter().enumerate().skip(skipped);
+        let own = documents.filter(|(_, document)| may_read(&caller, &id, document));
+        let replies = own.filter_map(|(index, document)| Some((index, InvoiceReply::new(sale.books(), document)?)));
+        paging.take(replies, |(index, _)| index.to_string())
+    });
+    Ok(Json(page.await?.map(|(_, reply)| reply)))
+}
+
+/// Fetch a document (admin, its buyer)
+#[utoipa::path(get, path = "/v1/invoices/{number}/pdf", responses((status = OK, content_type = "application/pdf")))]
+pub async fn pdf(app: AppState, caller: Caller, Path(number): Path<String>) -> Result<Response, ApiError> {
+    // Another buyer's document is refused as a missing one is, so that numbers cannot be probed.
+    let missing = || Refusal::not_found("unknown_invoice", format!("you have no stored document {number}"));
+    let id = app.store.sale_of_document(&number).await?.ok_or_else(missing)?;
+    let file = app.sale(&id, |sale| {
+        let document = &sale.books().documents()[sale.books().find(&number)?];
+        document.rendered.as_ref().filter(|_| may_read(&caller, &id, document)).map(|rendered| rendered.file.clone())
+    });
+    stored_pdf(&app, &number, file.await?.ok_or_else(missing)?).await
+}
+
+pub async fn stored_pdf(app: &App, name: &str, file: FileHash) -> Result<Response, ApiError> {
+    let files = app.files.clone();
+    let contents = app.run_blocking(move || files.get(FileKind::Document, &file)).await.map_err(|error| {
+        let message = format!("the PDF of {name} cannot be read ({error}); gateways and workers must share --files");
+        ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "file_unreadable", message)
+    })?;
+    Ok(download("application/pdf", &format!("{name}.pdf"), contents))
+}
+
+pub fn download(content_type: &'static str, name: &str, contents: Vec<u8>) -> Response {
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '.' | '-'), "_");
+    let disposition = format!("attachment; filename=\"{name}\"");
+    ([(header::CONTENT_TYPE, content_type)], [(header::CONTENT_DISPOSITION, disposition)], contents).into_response()
+}
+
+fn may_read(caller: &Caller, of: &SaleId, document: &Document) -> bool {
+    let is_buyer = matches!(caller, Caller::Bidder { sale, id, .. } if sale == of && *id == document.draft.buyer.id);
+    is_buyer || caller.may(Operation::SeeEveryInvoice, of)
+}

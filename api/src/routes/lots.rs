@@ -1,0 +1,184 @@
+//! Lots as they are listed, and the actions on them.
+
+use std::sync::Arc;
+
+use axum::{Json, body::Body};
+use gavel_proto::{
+    LotKey, LotNumber, Money, Percent, Refusal, SaleId, Timestamp,
+    action::{LotAction, LotInstruction},
+    catalogue::Entry,
+    link::{Command, Reply},
+    lot::{LotState, LotSummary, LotView},
+    socket::LotFields,
+    terms::TaxScheme,
+};
+use gavel_rules::sale::Sale;
+use gavel_store::summary::Found;
+use serde::Serialize;
+
+use crate::{
+    app::{AppState, unknown_sale},
+    error::ApiError,
+    extract::{self, Path, Query},
+    openapi::LotActionRequest,
+    paging::{Page, Paging, bad_cursor},
+    permissions::Operation,
+    tokens::Caller,
+};
+
+#[derive(Serialize, utoipa::ToSchema)]
+pub struct LotReply {
+    #[serde(flatten)]
+    state: StateFields,
+    title: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<String>,
+    start: Money,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    estimate_low: Option<Money>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    estimate_high: Option<Money>,
+    images: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tax_scheme: Option<TaxScheme>,
+    #[serde(flatten)]
+    secrets: Option<Secrets>,
+}
+
+#[derive(Serialize, utoipa::ToSchema)]
+#[serde(untagged)]
+enum StateFields {
+    Sound(LotFields),
+    Damaged { lot: LotNumber, state: &'static str },
+}
+
+#[derive(Serialize, utoipa::ToSchema)]
+struct Secrets {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reserve: Option<Money>,
+    top: Option<Money>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seller: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    commission_percent: Option<Percent>,
+}
+
+impl LotReply {
+    fn new(entry: &Entry, found: Found, is_staff: bool) -> Self {
+        let Entry { lot, title, description, estimate_low, estimate_high, images, tax_scheme, .. } = entry.clone();
+        let summary = found.summary().unwrap_or_else(|| unlisted(entry.start, entry.reserve, entry.closes_at));
+        let state = match found {
+            Found::Damaged => StateFields::Damaged { lot, state: "damaged" },
+            _ => StateFields::Sound(LotFields::new(&lot, &summary.view)),
+        };
+        let (seller, commission_percent) = (entry.seller.clone(), entry.commission_percent);
+        let secrets =
+            is_staff.then_some(Secrets { reserve: summary.reserve, top: summary.top, seller, commission_percent });
+        Self {
+            state,
+            title,
+            description,
+            start: summary.start,
+            estimate_low,
+            estimate_high,
+            images,
+            tax_scheme,
+            secrets,
+        }
+    }
+}
+
+/// List the lots in running order
+#[utoipa::path(get, path = "/v1/sales/{sale}/lots", params(Paging), responses((status = OK, body = Page<LotReply>)))]
+pub async fn list(
+    app: AppState,
+    caller: Caller,
+    Path(id): Path<SaleId>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<LotReply>>, ApiError> {
+    let after: Option<LotNumber> = paging.cursor()?;
+    let page = app.sale(&id, |sale| {
+        require_visible(sale, &caller)?;
+        let (catalogue, order) = (sale.catalogue(), sale.catalogue().order());
+        let skipped = after.map_or(Some(0), |after| Some(order.iter().position(|lot| *lot == after)? + 1));
+        let entries = order[skipped.ok_or_else(bad_cursor)?..].iter().filter_map(|lot| catalogue.get(lot).cloned());
+        Ok::<_, ApiError>(paging.take(entries, |entry| entry.lot.to_string()))
+    });
+    let page = page.await??;
+    let lots: Vec<LotNumber> = page.items.iter().map(|entry| entry.lot.clone()).collect();
+    let mut found = app.store.lot_summaries(&id, &lots).await?.into_iter();
+    Ok(Json(page.map(|entry| {
+        LotReply::new(&entry, found.next().unwrap_or(Found::Nothing), caller.may(Operation::SeeSecrets, &id))
+    })))
+}
+
+/// Show a lot
+#[utoipa::path(get, path = "/v1/sales/{sale}/lots/{lot}", responses((status = OK, body = LotReply)))]
+pub async fn show(app: AppState, caller: Caller, Path(key): Path<LotKey>) -> Result<Json<LotReply>, ApiError> {
+    let entry = app.sale(&key.sale, |sale| entry(sale, &key.lot, &caller)).await??;
+    let found = app.store.lot_summaries(&key.sale, &[key.lot]).await?.pop().unwrap_or(Found::Nothing);
+    Ok(Json(LotReply::new(&entry, found, caller.may(Operation::SeeSecrets, &key.sale))))
+}
+
+/// Act on a lot (admin, clerk)
+#[utoipa::path(
+    post,
+    path = "/v1/sales/{sale}/lots/{lot}/actions",
+    request_body = LotActionRequest,
+    responses((status = OK, body = LotReply))
+)]
+pub async fn act(
+    app: AppState,
+    caller: Caller,
+    Path(key): Path<LotKey>,
+    body: Body,
+) -> Result<Json<LotReply>, ApiError> {
+    let actor = caller.actor().ok_or_else(ApiError::nameless)?;
+    let extract::ActionRequest { id, if_seq, name, action } = extract::action::<LotAction>(body).await?;
+    caller.require(Operation::LotAction(&name), &key.sale)?;
+    action.check()?;
+    let found = app.followed(&key.sale, |sale| {
+        let entry = entry(sale, &key.lot, &caller)?;
+        if sale.is_draft() {
+            return Err(Refusal::conflict(
+                "not_open",
+                "the sale is a draft; open it first, or change the lot by an import",
+            ));
+        }
+        Ok((entry, sale.terms().format))
+    });
+    let (entry, format) = found.await??;
+    let partition = app.store.partitions().of_lot(&key.sale, format, &key.lot);
+    let instruction = LotInstruction { actor, id, if_seq, action, entrant: None };
+    match app.ask(partition, Command::Lot(key, instruction.into())).await? {
+        Reply::Lot(summary) => Ok(Json(LotReply::new(&entry, Found::Summary(*summary), true))),
+        _ => Err(ApiError::outcome_unknown()),
+    }
+}
+
+pub fn entry(sale: &Sale, lot: &LotNumber, caller: &Caller) -> Result<Arc<Entry>, Refusal> {
+    require_visible(sale, caller)?;
+    let missing = || Refusal::not_found("unknown_lot", format!("the sale has no lot {lot}"));
+    sale.catalogue().get(lot).cloned().ok_or_else(missing)
+}
+
+fn require_visible(sale: &Sale, caller: &Caller) -> Result<(), Refusal> {
+    if sale.is_draft() && !caller.may(Operation::SeeSecrets, sale.id()) { Err(unknown_sale(sale.id())) } else { Ok(()) }
+}
+
+/// How a lot stands while its sale is a draft.
+fn unlisted(start: Money, reserve: Option<Money>, closes_at: Option<Timestamp>) -> LotSummary {
+    let view = LotView {
+        seq: 0,
+        state: LotState::Upcoming,
+        price: None,
+        ask: start,
+        leader: None,
+        bids: 0,
+        reserve_met: reserve.unwrap_or_default() == Money::ZERO,
+        closes_at,
+        remaining_ms: None,
+        fair_warning: false,
+    };
+    LotSummary { view, start, reserve, top: None }
+}

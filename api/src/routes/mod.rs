@@ -1,0 +1,99 @@
+//! The HTTP routes.
+
+mod absentee;
+mod archive;
+mod audit;
+mod bidders;
+mod bids;
+mod catalogue;
+mod cluster;
+mod documents;
+mod exports;
+mod invoices;
+mod lots;
+mod pages;
+mod photographs;
+mod registrations;
+mod sales;
+mod statements;
+mod upgrade;
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use axum::{
+    Router,
+    body::Bytes,
+    http::{HeaderValue, Method, StatusCode, header},
+    middleware,
+    routing::get,
+};
+use gavel_runtime::node::Readiness;
+use tower_http::{cors::CorsLayer, set_header::SetResponseHeaderLayer};
+use utoipa::OpenApi;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use crate::{Policy, app::App, error::ApiError, openapi, permissions};
+
+/// The routes that `/openapi.json` describes.
+pub fn described() -> OpenApiRouter<Arc<App>> {
+    OpenApiRouter::with_openapi(openapi::Frame::openapi())
+        .routes(routes!(cluster::show))
+        .routes(routes!(sales::list))
+        .routes(routes!(sales::show, sales::set_terms))
+        .routes(routes!(sales::open))
+        .routes(routes!(sales::act))
+        .routes(routes!(sales::add_clerk))
+        .routes(routes!(archive::archive))
+        .routes(routes!(upgrade::upgrade))
+        .routes(routes!(bidders::list, bidders::register))
+        .routes(routes!(bidders::me))
+        .routes(routes!(lots::list, catalogue::import))
+        .routes(routes!(lots::show))
+        .routes(routes!(lots::act))
+        .routes(routes!(bids::list, bids::place))
+        .routes(routes!(audit::of_sale))
+        .routes(routes!(audit::of_lot))
+        .routes(routes!(absentee::import))
+        .routes(routes!(photographs::add))
+        .routes(routes!(photographs::show))
+        .routes(routes!(statements::show))
+        .routes(routes!(invoices::list))
+        .routes(routes!(documents::list))
+        .routes(routes!(invoices::pdf))
+        .routes(routes!(registrations::apply))
+        .routes(routes!(exports::results))
+        .routes(routes!(exports::invoices))
+        .routes(routes!(exports::bidders))
+        .routes(routes!(exports::sellers))
+}
+
+pub fn all(app: App, policy: &Policy, readiness: &Readiness) -> anyhow::Result<Router> {
+    let (app, (api, description)) = (Arc::new(app), described().split_for_parts());
+    let description = Bytes::from(openapi::document(&description));
+    let describe = async move || ([(header::CONTENT_TYPE, "application/json")], description);
+    let wrong_method = async || ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", "see the Allow header");
+    let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
+    Ok(api
+        .route("/openapi.json", get(describe))
+        .merge(readiness.routes())
+        .route_layer(middleware::from_fn_with_state(app.clone(), permissions::guard))
+        .method_not_allowed_fallback(wrong_method)
+        .fallback(pages::serve)
+        .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+        .layer(always(header::CACHE_CONTROL, "no-store"))
+        .layer(cors(&policy.allowed_origins)?)
+        .with_state(app))
+}
+
+fn cors(origins: &[String]) -> anyhow::Result<CorsLayer> {
+    let origins = origins.iter().map(|origin| origin.trim().trim_end_matches('/')).filter(|origin| !origin.is_empty());
+    let parse = |origin: &str| {
+        let value = origin.parse().ok().filter(|_| origin.contains("://"));
+        value.with_context(|| format!("--allowed-origins: write {origin:?} as https://www.example.com"))
+    };
+    Ok(CorsLayer::new()
+        .allow_origin(origins.map(parse).collect::<anyhow::Result<Vec<HeaderValue>>>()?)
+        .allow_methods([Method::GET, Method::POST, Method::PUT])
+        .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE]))
+}

@@ -1,0 +1,146 @@
+//! A sale's terms, its opening, its actions and its clerks.
+
+use axum::{Json, body::Body};
+use gavel_proto::{
+    SaleId,
+    action::{SaleAction, SaleInstruction},
+    catalogue::check_text,
+    sale::{SaleCommand, SaleState, SaleView},
+    terms::Terms,
+};
+use gavel_store::summary::SaleSummary;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    app::{App, AppState, Reach, unknown_sale},
+    error::ApiError,
+    extract::{self, Path, Query},
+    openapi::SaleActionRequest,
+    paging::{Page, Paging},
+    permissions::Operation,
+    tokens::Caller,
+};
+
+#[derive(Serialize, utoipa::ToSchema)]
+pub struct SaleReply {
+    id: SaleId,
+    #[serde(flatten)]
+    #[schema(value_type = Terms)]
+    terms: serde_json::Value,
+    #[serde(flatten)]
+    view: SaleView,
+}
+
+#[derive(Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewClerk {
+    name: String,
+}
+
+#[derive(Serialize, utoipa::ToSchema)]
+pub struct Clerk {
+    name: String,
+    token: String,
+}
+
+impl SaleReply {
+    fn new(id: SaleId, SaleSummary { terms, view }: SaleSummary, caller: &Caller) -> Option<Self> {
+        let is_staff = caller.may(Operation::SeeSecrets, &id);
+        let mut terms = serde_json::to_value(terms).ok()?;
+        // The seller's commission is between the house and its sellers.
+        terms.as_object_mut()?.retain(|field, _| is_staff || field != "commission_percent");
+        (is_staff || view.state != SaleState::Draft).then_some(Self { id, terms, view })
+    }
+}
+
+/// List the sales; drafts too for staff
+#[utoipa::path(get, path = "/v1/sales", params(Paging), responses((status = OK, body = Page<SaleReply>)))]
+pub async fn list(
+    app: AppState,
+    caller: Caller,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<SaleReply>>, ApiError> {
+    let after: Option<SaleId> = paging.cursor()?;
+    let mut sales = Vec::new();
+    for id in app.store.sale_ids().await?.into_iter().filter(|id| Some(id) > after.as_ref()) {
+        sales.extend(app.store.sale_summary(&id).await?.and_then(|summary| SaleReply::new(id, summary, &caller)));
+        if sales.len() > paging.size() {
+            break;
+        }
+    }
+    Ok(Json(paging.take(sales.into_iter(), |sale| sale.id.to_string())))
+}
+
+/// Show a sale
+#[utoipa::path(get, path = "/v1/sales/{sale}", responses((status = OK, body = SaleReply)))]
+pub async fn show(app: AppState, caller: Caller, Path(id): Path<SaleId>) -> Result<Json<SaleReply>, ApiError> {
+    reply(&app, id, &caller).await
+}
+
+/// Draft a sale, or replace its terms (admin)
+#[utoipa::path(put, path = "/v1/sales/{sale}", request_body = Terms, responses((status = OK, body = SaleReply)))]
+pub async fn set_terms(
+    app: AppState,
+    caller: Caller,
+    Path(id): Path<SaleId>,
+    body: Body,
+) -> Result<Json<SaleReply>, ApiError> {
+    let terms: Terms = extract::json(body).await?;
+    terms.check()?;
+    app.command(&id, SaleCommand::SetTerms(Box::new(terms)), Reach::ThisGateway).await?;
+    reply(&app, id, &caller).await
+}
+
+/// Open a sale (admin)
+#[utoipa::path(post, path = "/v1/sales/{sale}/open", responses((status = OK, body = SaleReply)))]
+pub async fn open(
+    app: AppState,
+    caller: Caller,
+    Path(id): Path<SaleId>,
+    body: Body,
+) -> Result<Json<SaleReply>, ApiError> {
+    extract::nothing(body).await?;
+    app.command(&id, SaleCommand::Open, Reach::EveryGateway).await?;
+    reply(&app, id, &caller).await
+}
+
+/// Act on a sale (admin, clerk)
+#[utoipa::path(
+    post,
+    path = "/v1/sales/{sale}/actions",
+    request_body = SaleActionRequest,
+    responses((status = OK, body = SaleReply))
+)]
+pub async fn act(
+    app: AppState,
+    caller: Caller,
+    Path(sale): Path<SaleId>,
+    body: Body,
+) -> Result<Json<SaleReply>, ApiError> {
+    let actor = caller.actor().ok_or_else(ApiError::nameless)?;
+    let extract::ActionRequest { id, if_seq, name, action } = extract::action::<SaleAction>(body).await?;
+    if if_seq.is_some() {
+        return Err(ApiError::invalid("if_seq: only a lot action takes it; next takes if_current"));
+    }
+    caller.require(Operation::SaleAction(&name), &sale)?;
+    action.check()?;
+    app.command(&sale, SaleCommand::Act(SaleInstruction { actor, id, action }), Reach::ThisGateway).await?;
+    reply(&app, sale, &caller).await
+}
+
+/// Make a clerk's token (admin)
+#[utoipa::path(post, path = "/v1/sales/{sale}/clerks", request_body = NewClerk, responses((status = OK, body = Clerk)))]
+pub async fn add_clerk(app: AppState, Path(id): Path<SaleId>, body: Body) -> Result<Json<Clerk>, ApiError> {
+    let NewClerk { name } = extract::json(body).await?;
+    check_text("name", &name, 1..=100)?;
+    if name.trim().eq_ignore_ascii_case("admin") {
+        return Err(ApiError::invalid("name: the audit trail uses \"admin\" for the admin; choose another"));
+    }
+    app.followed(&id, |_| ()).await?;
+    Ok(Json(Clerk { token: app.keys.clerk_token(&id, &name, app.now()), name }))
+}
+
+async fn reply(app: &App, id: SaleId, caller: &Caller) -> Result<Json<SaleReply>, ApiError> {
+    let summary = app.sale(&id, |sale| SaleSummary { terms: sale.terms().clone(), view: sale.view().clone() }).await?;
+    Ok(Json(SaleReply::new(id.clone(), summary, caller).ok_or_else(|| unknown_sale(&id))?))
+}

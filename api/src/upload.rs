@@ -1,0 +1,109 @@
+//! A body that is JSON or a spreadsheet, and the one reply that names all its faults.
+
+use std::sync::Arc;
+
+use axum::{
+    body::Bytes,
+    http::{HeaderMap, header},
+};
+use gavel_proto::{Invalid, Refusal, RefusalKind, SaleId, socket::read_json, terms::Terms};
+use gavel_sheets::{Hints, Reading};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{app::App, error::ApiError};
+
+const FAULTS_IN_THE_MESSAGE: usize = 50;
+
+type SheetReader<T> = fn(&[u8], &Hints, &Terms) -> Result<Reading<T>, String>;
+
+#[derive(Deserialize, utoipa::IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Options {
+    #[serde(default)]
+    pub dry_run: bool,
+    encoding: Option<String>,
+    map: Option<String>,
+    sheet: Option<String>,
+}
+
+/// Where an upload's items came from, and what was found wrong while reading them.
+#[derive(Default, Serialize, utoipa::ToSchema)]
+pub struct Source {
+    /// Each item's row, if it came from a spreadsheet.
+    #[serde(skip)]
+    rows: Option<Vec<usize>>,
+    #[serde(skip)]
+    faults: Vec<(usize, String)>,
+    ignored_columns: Vec<String>,
+    ignored_sheets: Vec<String>,
+}
+
+pub async fn read<T: DeserializeOwned + Send + 'static>(
+    app: &App,
+    sale: &SaleId,
+    (headers, bytes): (&HeaderMap, Bytes),
+    Options { encoding, map, sheet, .. }: Options,
+    read_sheet: SheetReader<T>,
+) -> Result<(Vec<T>, Source), ApiError> {
+    if !is_sheet(headers, &bytes) {
+        let hint = |fault| Invalid(format!("{fault} (send a spreadsheet as text/csv or xlsx)"));
+        let is_array = bytes.trim_ascii_start().starts_with(b"[");
+        let items = app.run_blocking(move || read_json(&bytes)).await;
+        return Ok((items.map_err(|fault| if is_array { fault } else { hint(fault) })?, Source::default()));
+    }
+    let (terms, hints): (Arc<Terms>, _) =
+        (app.sale(sale, |sale| sale.terms().clone()).await?, Hints { encoding, map, sheet });
+    let reading = app.run_blocking(move || {
+        let Reading { items, faults, ignored_columns, ignored_sheets } = read_sheet(&bytes, &hints, &terms)?;
+        let (rows, items) = items.into_iter().unzip();
+        Ok((items, Source { rows: Some(rows), faults, ignored_columns, ignored_sheets }))
+    });
+    reading.await.map_err(|fault: String| ApiError::invalid(format!("nothing was imported: {fault}")))
+}
+
+impl Source {
+    pub fn is_sheet(&self) -> bool {
+        self.rows.is_some()
+    }
+
+    fn place(&self, index: usize) -> String {
+        self.rows.as_ref().map_or_else(|| format!("[{index}]"), |rows| format!("row {}", rows[index]))
+    }
+
+    /// Refuses the upload if reading it found a fault, or the caller found one in the item at some index.
+    pub fn require_sound(&self, found: Vec<(usize, Refusal)>) -> Result<(), ApiError> {
+        let kind = found
+            .first()
+            .filter(|(_, first)| self.faults.is_empty() && found.iter().all(|(_, it)| it.kind == first.kind));
+        let kind = kind.map_or(Refusal::new(RefusalKind::Invalid, "invalid", ""), |(_, first)| first.clone());
+        let line = |index: usize| self.rows.as_ref().map_or(index, |rows| rows[index]);
+        let read = self.faults.iter().map(|(row, fault)| (*row, format!("row {row}: {fault}")));
+        let mut faults: Vec<_> = read
+            .chain(found.iter().map(|(index, it)| (line(*index), format!("{}: {it}", self.place(*index)))))
+            .collect();
+        if faults.is_empty() {
+            return Ok(());
+        }
+        faults.sort_by_key(|(line, _)| *line);
+        let faults: Vec<String> = faults.into_iter().map(|(_, fault)| fault).collect();
+        let mut lines =
+            [&["nothing was imported:".into()], &faults[..faults.len().min(FAULTS_IN_THE_MESSAGE)]].concat();
+        lines.extend((faults.len() > FAULTS_IN_THE_MESSAGE).then(|| format!("and so on, {} in all", faults.len())));
+        if !self.ignored_columns.is_empty() {
+            lines.push(format!(
+                "These columns were not used, and --map can name one: {}",
+                self.ignored_columns.join(", ")
+            ));
+        }
+        let error = ApiError::from(Refusal { message: lines.join("\n"), ..kind });
+        Err(ApiError { faults, ..error })
+    }
+}
+
+/// Browsers on Windows call a CSV file `application/vnd.ms-excel`.
+fn is_sheet(headers: &HeaderMap, bytes: &[u8]) -> bool {
+    let kind = headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default().to_lowercase();
+    gavel_sheets::is_workbook(bytes)
+        || ["csv", "tab-separated", "application/vnd."].iter().any(|part| kind.contains(part))
+}

@@ -1,0 +1,148 @@
+//! The `gavel` binary: a whole cluster, one of its processes, or a client of its API.
+
+/// As `println!`, but a reader that has gone away is no reason to panic.
+macro_rules! say {
+    ($($words:tt)*) => {{
+        use std::io::Write;
+        let _ = writeln!(std::io::stdout(), $($words)*);
+    }};
+}
+
+mod audit;
+mod bench;
+mod busy;
+mod client;
+mod data;
+mod demo;
+mod exit_with_parent;
+mod gateways;
+mod settings;
+mod supervisor;
+mod up;
+
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::{CommandFactory, FromArgMatches};
+use gavel_runtime::{
+    logs::{self, LogFlags},
+    process::run_loop,
+};
+
+use crate::settings::Settings;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Runs live and timed auctions. To see one, try `gavel up --demo`.
+#[derive(clap::Parser)]
+#[command(name = "gavel", version)]
+struct Gavel {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    logs: LogFlags,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Run a whole cluster on this machine, and restart any process of it that dies
+    Up(up::Flags),
+    /// Serve bidders, the HTTP API and the web pages
+    Gateway(gateways::Flags),
+    /// Decide and save the bids on a share of the lots
+    Shard(gavel_shard::Flags),
+    /// Make invoices and send mail
+    Worker(gavel_worker::Flags),
+    /// Show a cluster's processes, and fail unless it can take bids
+    Status(client::status::Flags),
+    /// Set up a sale and run it from the rostrum
+    #[command(after_help = "The token comes from GAVEL_CLERK_TOKEN, or else GAVEL_ADMIN_TOKEN; each has a _FILE form.")]
+    Sale(client::sale::Command),
+    /// Register, approve and limit a sale's bidders
+    Bidder(client::bidder::Command),
+    /// Follow invoices, their mail and their payment
+    Invoice(client::invoice::Command),
+    /// Tell a lot's story, or export and verify a sale's trail
+    Audit(audit::Flags),
+    /// Rehearse an evening against a cluster, and report how long bidders waited
+    Bench(bench::Flags),
+    /// Write every sale and file to one file, even during a sale
+    Backup(data::backup::Flags),
+    /// Fill an empty Redis or data folder from a backup
+    Restore(data::restore::Flags),
+    /// Move an ended sale from Redis to a file, from which it can still be read
+    Archive(data::archive::Flags),
+    /// Print a script that completes Gavel's commands in a shell
+    Completions { shell: clap_complete::Shell },
+    #[command(hide = true)]
+    ExitWithParent(exit_with_parent::Flags),
+}
+
+pub fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> anyhow::Result<()> {
+    let mut grammar = Gavel::command();
+    let matches = grammar.get_matches_mut();
+    let gavel = Gavel::from_arg_matches(&matches)?;
+    let _logs = logs::start(&gavel.logs).context("--log")?;
+    match gavel.command {
+        Command::Up(flags) => run_loop(up::run(flags, Settings::given(&grammar, &matches))),
+        Command::Gateway(flags) => gateways::run(flags, Settings::given(&grammar, &matches)),
+        Command::Shard(flags) => gavel_shard::run(flags),
+        Command::Worker(flags) => gavel_worker::run(flags),
+        Command::Status(flags) => run_loop(client::status::show(flags)),
+        Command::Sale(command) => run_loop(client::sale::run(command)),
+        Command::Bidder(command) => run_loop(client::bidder::run(command)),
+        Command::Invoice(command) => run_loop(client::invoice::run(command)),
+        Command::Audit(flags) => run_loop(audit::run(flags)),
+        Command::Bench(flags) => run_loop(bench::run(flags)),
+        Command::Backup(flags) => run_loop(data::backup::run(flags)),
+        Command::Restore(flags) => run_loop(data::restore::run(flags)),
+        Command::Archive(flags) => run_loop(data::archive::run(flags)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Gavel::command(), "gavel", &mut script);
+            say!("{}", String::from_utf8(script)?);
+            Ok(())
+        }
+        Command::ExitWithParent(flags) => exit_with_parent::run(flags),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A parent hands its flags on as variables, so one without a variable would be lost on the way.
+    #[test]
+    fn every_flag_of_a_cluster_has_a_variable() {
+        Gavel::command().debug_assert();
+        let grammar = Gavel::command();
+        for name in ["up", "gateway", "shard", "worker"] {
+            for flag in grammar.find_subcommand(name).unwrap().get_arguments().filter(|flag| !flag.is_hide_set()) {
+                let variable = flag.get_env().and_then(|variable| variable.to_str());
+                assert!(variable.is_some_and(|variable| variable.starts_with("GAVEL_")), "{name} {}", flag.get_id());
+            }
+        }
+    }
+
+    #[test]
+    fn a_flag_of_up_has_the_variable_that_its_child_reads() {
+        let grammar = Gavel::command();
+        let flags = |name| grammar.find_subcommand(name).unwrap().get_arguments();
+        for flag in ["gateway", "shard", "worker"].into_iter().flat_map(flags) {
+            for own in flags("up").filter(|own| own.get_long() == flag.get_long()) {
+                assert_eq!(own.get_env(), flag.get_env(), "{}", flag.get_id());
+            }
+        }
+    }
+}

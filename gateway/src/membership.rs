@@ -1,0 +1,153 @@
+//! The tasks that keep a gateway in the cluster: its lease, the roster, the sales' logs and the links to shards.
+
+use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration};
+
+use gavel_proto::{
+    LotNumber, SaleId,
+    roster::{Epoch, HEARTBEAT_MS, LEASE_MS, POLL_MS, Role},
+};
+use gavel_runtime::{
+    link::{self, End, Outgoing},
+    logs::timed,
+    secrets::Secret,
+};
+use gavel_store::{LogName, Store, StoreError, members::PollResult};
+use tokio::{
+    net::TcpStream,
+    sync::mpsc,
+    task::JoinSet,
+    time::{sleep, timeout},
+};
+
+use crate::{gateway::Gateway, hub::LinkEvent};
+
+/// A gateway stops sending bids well before it could be expelled.
+const SAFE_LEASE_MS: u64 = LEASE_MS * 2 / 3;
+const DIAL_TIMEOUT: Duration = Duration::from_secs(1);
+const DIAL_PAUSE: Duration = Duration::from_millis(50);
+
+/// One membership of the cluster.
+#[derive(Clone)]
+pub struct Membership {
+    pub gateway: Arc<Gateway>,
+    pub me: Epoch,
+    pub secret: Secret,
+    pub links: mpsc::Sender<LinkEvent>,
+}
+
+impl Membership {
+    /// Ends when this gateway has been expelled.
+    pub async fn serve(&self) -> Result<(), StoreError> {
+        tokio::select! {
+            outcome = self.keep_lease() => outcome,
+            Err(error) = self.follow() => Err(error),
+            Err(error) = self.read_lots() => Err(error),
+        }
+    }
+
+    async fn keep_lease(&self) -> Result<(), StoreError> {
+        let (store, mut applied) = (self.gateway.store.separate(), self.gateway.applied.subscribe());
+        applied.changed().await.ok();
+        loop {
+            let seen = applied.borrow().sales_version;
+            let heartbeat = || async {
+                let sent_at = self.gateway.now();
+                Ok(store.heartbeat(self.me, seen).await?.then_some(sent_at))
+            };
+            let Some(sent_at) = Store::retry_until_ok(heartbeat).await? else { return Ok(()) };
+            self.gateway.with_hub(|hub| hub.extend_lease(sent_at + SAFE_LEASE_MS));
+            timeout(Duration::from_millis(HEARTBEAT_MS), applied.wait_for(|polled| polled.sales_version != seen))
+                .await
+                .ok();
+        }
+    }
+
+    async fn follow(&self) -> Result<Infallible, StoreError> {
+        let (store, mut polled) = (self.gateway.store.separate(), PollResult::default());
+        let mut dialers: BTreeMap<Epoch, JoinSet<()>> = BTreeMap::new();
+        loop {
+            let last = polled;
+            polled = Store::retry_until_ok(|| store.poll(self.me, &last)).await?;
+            self.gateway.hub().clock.follow(polled.time);
+            if polled.roster_version != last.roster_version {
+                self.gateway.with_hub(|hub| hub.follow_roster(&polled.roster));
+                dialers.retain(|shard, _| polled.roster.nodes.contains_key(shard));
+                for (shard, node) in polled.roster.with_role(Role::Shard) {
+                    let dial = || self.clone().dial(shard, node.info.link_address.clone().unwrap_or_default());
+                    dialers.entry(shard).or_insert_with(|| JoinSet::from_iter([dial()]));
+                }
+            }
+            let mut changed = Vec::new();
+            if polled.sales_version != last.sales_version {
+                changed = Store::retry_until_ok(|| store.sales_changed_since(last.sales_version)).await?;
+            }
+            let behind = self.gateway.hub().behind(&changed);
+            for (sale, from) in behind {
+                self.read_sale(&store, sale, from).await?;
+            }
+            self.gateway.applied.send_replace(polled.clone());
+            timeout(Duration::from_millis(POLL_MS), self.gateway.wakeups.poll.notified()).await.ok();
+        }
+    }
+
+    async fn read_sale(&self, store: &Store, id: SaleId, mut place: usize) -> Result<(), StoreError> {
+        let log = LogName::Sale(id.clone());
+        loop {
+            let blocks = Store::retry_until_ok(|| store.blocks(&log, place)).await?;
+            if blocks.is_empty() {
+                self.gateway.hub().caught_up(&id, place);
+                return Ok(());
+            }
+            for block in blocks {
+                timed("sale log", || self.gateway.with_hub(|hub| hub.apply_block(&id, place, &block)));
+                place += 1;
+                tokio::task::yield_now().await;
+            }
+        }
+    }
+
+    /// Shards send only changes, so a lot's state is read from Redis when it is first watched, or has moved.
+    async fn read_lots(&self) -> Result<Infallible, StoreError> {
+        let store = self.gateway.store.separate();
+        loop {
+            self.gateway.wakeups.unread.notified().await;
+            let mut unread = self.gateway.hub().take_unread();
+            unread.sort();
+            unread.dedup();
+            for keys in unread.chunk_by(|a, b| a.sale == b.sale).flat_map(|keys| keys.chunks(500)) {
+                let lots: Vec<LotNumber> = keys.iter().map(|key| key.lot.clone()).collect();
+                let found = Store::retry_until_ok(|| store.lot_summaries(&keys[0].sale, &lots)).await?;
+                let read = keys.iter().zip(found).filter_map(|(key, found)| Some((key.clone(), found.summary()?.view)));
+                self.gateway.with_hub(|hub| read.for_each(|(key, view)| hub.show_lot(key, view)));
+            }
+        }
+    }
+
+    async fn dial(self, shard: Epoch, address: String) {
+        for failures in 0_u64.. {
+            while !self.gateway.with_hub(|hub| hub.has_lease()) {
+                sleep(Duration::from_millis(POLL_MS)).await;
+            }
+            match self.connect(shard, &address).await {
+                Ok(stream) => {
+                    let (outgoing, frames) = Outgoing::new();
+                    self.links.send(LinkEvent::Opened(shard, outgoing)).await.ok();
+                    let outcome =
+                        link::carry(stream, frames, &self.links, |frame| LinkEvent::Frame(shard, frame)).await;
+                    tracing::info!(%shard, ?outcome, "a shard's link has closed");
+                    self.links.send(LinkEvent::Closed(shard)).await.ok();
+                }
+                Err(error) if failures % 100 == 5 => tracing::warn!(%shard, address, %error, "cannot reach a shard"),
+                Err(_) => {}
+            }
+            sleep(DIAL_PAUSE).await;
+        }
+    }
+
+    async fn connect(&self, shard: Epoch, address: &str) -> std::io::Result<TcpStream> {
+        let mut stream = timeout(DIAL_TIMEOUT, TcpStream::connect(address)).await??;
+        stream.set_nodelay(true)?;
+        link::shake_hands(&mut stream, End::Gateway { seeking: shard }, self.me, &self.secret).await?;
+        Ok(stream)
+    }
+}

@@ -1,0 +1,178 @@
+//! Prints a document as a PDF. The same document always gives the same bytes.
+
+mod fonts;
+mod template_data;
+mod world;
+
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, anyhow};
+use gavel_proto::{
+    Timestamp,
+    document::{DocumentKind, Draft, Numbered},
+    statement::Statement,
+};
+use typst::{
+    WorldExt,
+    diag::SourceDiagnostic,
+    foundations::{Bytes, Datetime, Smart},
+    layout::{Frame, FrameItem},
+    syntax::Source,
+};
+use typst_layout::PagedDocument;
+use typst_pdf::PdfOptions;
+
+pub use crate::template_data::one_line;
+use crate::{
+    fonts::Fonts,
+    world::{Sandbox, Templates},
+};
+
+const TEMPLATE: &str = include_str!("../templates/invoice.typ");
+const STATEMENT: &str = include_str!("../templates/statement.typ");
+const SPECIMEN: &str = include_str!("../templates/specimen.json");
+/// typst's cache keeps what any of this many renders has used. Unswept, it grows by about 1 MB with each.
+const CACHED_RENDERS: usize = 4;
+
+// How the house's documents look.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct StyleFlags {
+    /// A typst file to use in place of the built-in invoice
+    #[arg(long, env = "GAVEL_TEMPLATE", value_name = "FILE")]
+    pub template: Option<PathBuf>,
+    /// The house's logo for its invoices: PNG, JPEG or SVG
+    #[arg(long, env = "GAVEL_LOGO", value_name = "FILE")]
+    pub logo: Option<PathBuf>,
+    /// A folder of fonts that the template may name
+    #[arg(long, env = "GAVEL_FONTS", value_name = "DIR")]
+    pub fonts: Option<PathBuf>,
+}
+
+pub struct Renderer {
+    templates: Templates,
+    fonts: Fonts,
+}
+
+#[derive(Debug, Clone)]
+pub struct Document {
+    pub draft: Arc<Draft>,
+    /// The number of the invoice that a credit note cites.
+    pub credits: Option<String>,
+    pub numbered: Numbered,
+}
+
+#[derive(Debug)]
+pub struct Printed {
+    pub pdf: Vec<u8>,
+    /// Characters that no font has, each once. They are printed as boxes.
+    pub missing_glyphs: String,
+}
+
+impl Renderer {
+    /// A house's own template or logo is tried here, so that a fault shows before the sale and not after the hammer.
+    pub fn new(house: &StyleFlags) -> anyhow::Result<Self> {
+        let read =
+            |flag, path: &Path| fs::read(path).with_context(|| format!("{flag}: cannot read {}", path.display()));
+        let template = match &house.template {
+            Some(path) => String::from_utf8(read("--template", path)?).context("--template: the file is not UTF-8")?,
+            None => TEMPLATE.into(),
+        };
+        let logo = house.logo.as_deref().map(|path| read("--logo", path)).transpose()?;
+        let templates = Templates::new(template, STATEMENT.into(), logo.map(Bytes::new));
+        let renderer = Self { templates, fonts: Fonts::new(house.fonts.as_deref())? };
+        if house.template.is_some() || house.logo.is_some() {
+            for specimen in Document::specimens()? {
+                renderer.print(&specimen).context("cannot print a specimen with this --template or --logo")?;
+            }
+        }
+        Ok(renderer)
+    }
+
+    /// Keeps a core busy for milliseconds or, with hundreds of lots, far longer: never call it on a loop.
+    pub fn print(&self, document: &Document) -> anyhow::Result<Printed> {
+        let data = template_data::for_template(document, self.templates.has_logo());
+        let issued = document.numbered.issued_at.in_zone(&document.draft.time_zone);
+        self.typeset(&self.templates.invoice, data, &document.numbered.number, issued.date())
+    }
+
+    pub fn print_statement(&self, statement: &Statement) -> anyhow::Result<Printed> {
+        let data = template_data::for_statement(statement, self.templates.has_logo());
+        self.typeset(
+            &self.templates.statement,
+            data,
+            &statement.seller,
+            statement.as_at.in_zone(&statement.time_zone).date(),
+        )
+    }
+
+    fn typeset(
+        &self,
+        template: &Source,
+        data: String,
+        ident: &str,
+        issued: jiff::civil::Date,
+    ) -> anyhow::Result<Printed> {
+        let date = Datetime::from_ymd(issued.year().into(), issued.month() as u8, issued.day() as u8);
+        let sandbox = self.templates.sandbox(template, self.fonts.for_text(&data), data, date);
+        let options = PdfOptions {
+            ident: Smart::Custom(ident.into()),
+            timestamp: date.map(typst_pdf::Timestamp::new_utc),
+            tagged: false,
+            ..PdfOptions::default()
+        };
+        let printed = typst::compile::<PagedDocument>(&sandbox).output.and_then(|pages| {
+            let mut missing = BTreeSet::new();
+            for page in pages.pages().iter() {
+                find_missing_glyphs(&page.frame, &mut missing);
+            }
+            Ok(Printed { pdf: typst_pdf::pdf(&pages, &options)?, missing_glyphs: missing.into_iter().collect() })
+        });
+        comemo::evict(CACHED_RENDERS);
+        printed.map_err(|faults| {
+            anyhow!(faults.iter().map(|fault| describe(fault, &sandbox)).collect::<Vec<_>>().join("; "))
+        })
+    }
+}
+
+impl Document {
+    /// An invoice with every tax scheme, and a credit note with nothing that may be left out.
+    fn specimens() -> serde_json::Result<[Self; 2]> {
+        let invoice: Draft = serde_json::from_str(SPECIMEN)?;
+        let mut credit_note =
+            Draft { kind: DocumentKind::CreditNote, rehearsal: true, house: Default::default(), ..invoice.clone() };
+        credit_note.buyer.address = None;
+        credit_note.lines.truncate(1);
+        let specimen = |draft, number: &str, credits| Self {
+            draft: Arc::new(draft),
+            credits,
+            numbered: Numbered { number: number.into(), issued_at: Timestamp::default() },
+        };
+        Ok([specimen(invoice, "INV-1", None), specimen(credit_note, "TEST-CN-1", Some("TEST-1".into()))])
+    }
+}
+
+/// Glyph 0 is the box that every font keeps for a character that it lacks.
+fn find_missing_glyphs(frame: &Frame, missing: &mut BTreeSet<char>) {
+    for (_, item) in frame.items() {
+        match item {
+            FrameItem::Group(group) => find_missing_glyphs(&group.frame, missing),
+            FrameItem::Text(run) => {
+                let boxes = run.glyphs.iter().filter(|glyph| glyph.id == 0);
+                missing.extend(boxes.filter_map(|glyph| run.text.get(glyph.range())).flat_map(str::chars));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn describe(fault: &SourceDiagnostic, sandbox: &Sandbox) -> String {
+    match sandbox.range(fault.span).and_then(|range| sandbox.template().lines().byte_to_line(range.start)) {
+        Some(line) => format!("line {} of the template: {}", line + 1, fault.message),
+        None => fault.message.to_string(),
+    }
+}

@@ -1,0 +1,196 @@
+use std::{fs, process::Command, sync::LazyLock};
+
+use clap::Parser;
+use gavel_proto::{
+    Money, Timestamp,
+    document::{DocumentKind, Draft, Line, Numbered},
+    lot::LotState,
+    statement::{Consignment, Statement},
+};
+use gavel_render::{Document, Printed, Renderer, StyleFlags};
+
+/// 23:30 UTC on 30 June 2026, when it is already July in London.
+const ISSUED_AT: Timestamp = Timestamp(1_782_862_200_000);
+
+static RENDERER: LazyLock<Renderer> = LazyLock::new(|| Renderer::new(&StyleFlags::default()).unwrap());
+
+#[derive(Parser)]
+struct CommandLine {
+    #[command(flatten)]
+    style: StyleFlags,
+}
+
+fn style(flags: &[&str]) -> StyleFlags {
+    CommandLine::parse_from(["worker"].iter().chain(flags)).style
+}
+
+/// Four lots: under the margin, premium and standard schemes, and untaxed.
+fn draft() -> Draft {
+    serde_json::from_str(include_str!("../templates/specimen.json")).unwrap()
+}
+
+fn document(draft: Draft) -> Document {
+    Document {
+        draft: draft.into(),
+        credits: None,
+        numbered: Numbered { number: "INV-1042".into(), issued_at: ISSUED_AT },
+    }
+}
+
+fn print(draft: Draft) -> Printed {
+    RENDERER.print(&document(draft)).unwrap()
+}
+
+fn statement(title: &str) -> Statement {
+    let Draft { sale_title, rehearsal, currency, time_zone, house, .. } = draft();
+    let lots = vec![Consignment {
+        lot: "1".parse().unwrap(),
+        title: title.into(),
+        result: Some(LotState::Sold),
+        commission_percent: "10".parse().unwrap(),
+        hammer: Money(10_000),
+        commission: Money(1_000),
+    }];
+    Statement { seller: "V1".into(), sale_title, rehearsal, currency, time_zone, house, as_at: ISSUED_AT, lots }
+}
+
+fn poppler(program: &str, arguments: &[&str], pdf: &[u8]) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, pdf).unwrap();
+    let output = Command::new(program).args(arguments).stdin(file.reopen().unwrap()).output().expect("poppler-utils");
+    assert!(output.status.success(), "{output:?}");
+    output.stdout
+}
+
+/// With single spaces between words.
+fn text_of(pdf: &[u8]) -> String {
+    let text = String::from_utf8(poppler("pdftotext", &["-layout", "-", "-"], pdf)).unwrap();
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_shows(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(text.contains(phrase), "{phrase:?} is not in {text:?}");
+    }
+}
+
+#[test]
+fn an_invoice_shows_both_parties_each_lot_the_totals_and_the_terms() {
+    let text = text_of(&print(draft()).pdf);
+    assert_shows(&text, &["Invoice INV-1042", "Date 1 July 2026", "Fine Paintings and Works of Art"]);
+    assert_shows(&text, &["Specimen Auction Rooms", "1 Saleroom Yard", "Tax ID GB 000 0000 00"]);
+    assert_shows(&text, &["A. Buyer", "Bath BA1 0AA", "Paddle 214", "Payment is due within seven days"]);
+    assert_shows(&text, &["31A* A George III mahogany bracket clock £3,200.00 £800.00 £160.00 £4,160.00"]);
+    assert_shows(
+        &text,
+        &["Hammer price £16,630.00", "premium £4,757.50", "Tax at 20% £397.50", "Total due £21,785.00"],
+    );
+    assert!(!text.contains("REHEARSAL"));
+}
+
+#[test]
+fn a_margin_scheme_invoice_has_the_legend_and_shows_no_tax() {
+    let mut draft = draft();
+    draft.lines.truncate(1);
+    let text = text_of(&print(draft).pdf);
+    assert_shows(&text, &["Margin scheme", "£12,000.00 £3,600.00 £15,600.00"]);
+    assert!(["£600.00", "£0.00", "20%", "TAX"].iter().all(|tax| !text.contains(tax)), "{text}");
+}
+
+#[test]
+fn a_credit_note_cites_its_invoice_and_asks_for_nothing() {
+    let note = document(Draft { kind: DocumentKind::CreditNote, ..draft() });
+    let text = text_of(&RENDERER.print(&Document { credits: Some("INV-7".into()), ..note }).unwrap().pdf);
+    assert_shows(&text, &["Credit note", "Credits invoice INV-7", "Total credited £21,785.00"]);
+    assert!(!text.contains("due"), "{text}");
+}
+
+#[test]
+fn three_hundred_lots_run_over_pages_that_each_have_the_head_and_the_rehearsal_mark() {
+    let clock = draft().lines.swap_remove(1);
+    let lines = (1..=300).map(|lot| Line { lot: lot.to_string().parse().unwrap(), ..clock.clone() }).collect();
+    let text = text_of(&print(Draft { lines, rehearsal: true, ..draft() }).pdf);
+    (1..=300).for_each(|lot| assert_shows(&text, &[&format!(" {lot}* A George III")]));
+    let pages = text.matches("Page ").count();
+    assert_shows(&text, &[&format!("Page {pages} of {pages}"), "Total due £1,248,000.00"]);
+    assert_eq!(text.matches("REHEARSAL").count(), pages);
+    assert!(pages > 5 && text.matches("DESCRIPTION").count() >= pages - 1, "{text}");
+}
+
+#[test]
+fn the_same_document_gives_the_same_bytes_whatever_was_printed_before() {
+    let named = |name: &str| {
+        let mut draft = draft();
+        draft.buyer.name = name.into();
+        draft
+    };
+    let other = print(named("สมชาย")).pdf;
+    let fresh = Renderer::new(&StyleFlags::default()).unwrap().print(&document(named("ليلى"))).unwrap().pdf;
+    assert!(print(named("ليلى")).pdf == fresh && other != fresh);
+}
+
+#[test]
+fn markup_and_control_characters_in_users_text_stay_text() {
+    let markup = r#"#panic("x") *b* $y$ <l> @r \ ]"#;
+    let mut draft = draft();
+    draft.buyer.name = markup.into();
+    draft.lines[1].title = "Nul\0bell\u{7}tab\tend".into();
+    draft.house.name = "= Rooms\u{1b}".into();
+    let printed = print(draft);
+    assert_shows(&text_of(&printed.pdf), &[markup, "Nul bell tab end", "= Rooms"]);
+    assert_eq!(printed.missing_glyphs, "");
+}
+
+#[test]
+fn names_print_in_their_own_scripts() {
+    let names = ["Zoë Łukasiewicz", "Ελένη", "Дмитрий", "محمد", "שרה", "山田太郎", "김민준", "张伟"];
+    let mut draft = draft();
+    draft.buyer.address = Some(names.join("\n"));
+    let printed = print(draft);
+    assert_eq!(printed.missing_glyphs, "", "install fonts-noto-core and fonts-noto-cjk");
+    assert_shows(&text_of(&printed.pdf), &names);
+}
+
+#[test]
+fn a_character_that_no_font_has_is_reported_and_the_invoice_is_still_printed() {
+    let mut draft = draft();
+    draft.buyer.name = "Ann \u{5ffd0} Lee \u{5ffd0}".into();
+    let printed = print(draft);
+    assert_eq!(printed.missing_glyphs, "\u{5ffd0}");
+    assert_shows(&text_of(&printed.pdf), &["Ann", "Total due"]);
+}
+
+#[test]
+fn a_house_may_bring_its_own_template_and_logo() {
+    let folder = tempfile::tempdir().unwrap();
+    let (template, logo) = (folder.path().join("own.typ"), folder.path().join("logo.svg"));
+    fs::write(&template, "Pay #json(\"data.json\").totals.total").unwrap();
+    fs::write(
+        &logo,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><circle cx="1" cy="1" r="1"/></svg>"#,
+    )
+    .unwrap();
+    let with = |flags: &[&str]| Renderer::new(&style(flags)).unwrap().print(&document(draft())).unwrap().pdf;
+    assert_eq!(text_of(&with(&["--template", template.to_str().unwrap()])), "Pay £21,785.00");
+    assert!(with(&["--logo", logo.to_str().unwrap()]) != print(draft()).pdf);
+}
+
+#[test]
+fn a_wide_logo_is_printed_whole() {
+    let logo = tempfile::NamedTempFile::new().unwrap();
+    let red_at_one_end = r#"<rect width="1" height="1" fill="red"/>"#;
+    fs::write(&logo, format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 12 1">{red_at_one_end}</svg>"#))
+        .unwrap();
+    let renderer = Renderer::new(&style(&["--logo", logo.path().to_str().unwrap()])).unwrap();
+    for printed in [renderer.print(&document(draft())), renderer.print_statement(&statement("A clock"))] {
+        let pixels = poppler("pdftoppm", &["-r", "30", "-"], &printed.unwrap().pdf);
+        assert!(pixels.windows(12).any(|run| run == [255, 0, 0].repeat(4)));
+    }
+}
+
+#[test]
+fn a_long_word_in_a_statement_keeps_clear_of_the_figures() {
+    let text = text_of(&RENDERER.print_statement(&statement(&"w".repeat(90))).unwrap().pdf);
+    assert_shows(&text, &[" Sold £100.00 10% £10.00 £90.00 w"]);
+}

@@ -1,0 +1,67 @@
+//! Spreadsheets in and out, as houses save and open them. All of this is too slow for a loop.
+
+pub mod exports;
+
+mod amounts;
+mod columns;
+mod delimited;
+mod limits;
+mod records;
+mod sheet;
+mod times;
+mod workbook;
+
+pub use self::records::{AbsenteeBid, Reading, absentee_bids, bidders, lots};
+
+/// What the user says of a file.
+#[derive(Debug)]
+pub struct Hints {
+    pub encoding: Option<String>,
+    /// `field=Column`, separated by semicolons.
+    pub map: Option<String>,
+    pub sheet: Option<String>,
+}
+
+/// One way to read a file as rows: a worksheet, or text split at one separator.
+struct Grid {
+    name: String,
+    /// Only rows that hold something.
+    rows: Vec<Row>,
+    /// Something that spoils this reading, if it turns out to be the right one.
+    flaw: Option<String>,
+}
+
+struct Row {
+    /// As a spreadsheet program shows it.
+    number: usize,
+    cells: Vec<Cell>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+enum Cell {
+    #[default]
+    Empty,
+    Text(String),
+    /// From a workbook, so its decimal mark is known to be a point.
+    Number(String),
+    /// A formula's error, such as `#REF!`.
+    Error(String),
+}
+
+impl Cell {
+    fn of_text(text: &str) -> Self {
+        let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'));
+        if text.is_empty() { Self::Empty } else { Self::Text(text.replace("\r\n", "\n")) }
+    }
+
+    fn text(&self) -> &str {
+        match self {
+            Self::Empty => "",
+            Self::Text(text) | Self::Number(text) | Self::Error(text) => text,
+        }
+    }
+}
+
+pub fn is_workbook(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04")
+}

@@ -1,0 +1,119 @@
+//! A log folded into the lot or the sale that it describes.
+
+use gavel_proto::{LotKey, SaleId, codec::AsJson};
+use gavel_rules::{
+    lot::{Lot, LotEvent, LotRecord},
+    sale::{Sale, SaleRecord},
+};
+
+use crate::{
+    LogName,
+    block::{Cursor, Damage},
+};
+
+const NO_BEGINNING: &str = "the log does not begin as it should";
+
+#[derive(Debug, Clone, Default)]
+pub struct FoldedLot {
+    pub cursor: Cursor,
+    /// `None` if the log is empty, or damaged: what came before the damage is never taken for the price.
+    pub lot: Option<Lot>,
+    pub damage: Option<Damage>,
+    /// The highest `seq` in any sound block.
+    pub highest_seq: u64,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct FoldedSale {
+    pub cursor: Cursor,
+    pub sale: Option<Sale>,
+    pub damage: Option<Damage>,
+}
+
+#[derive(Debug, Clone)]
+pub enum FoldedLog {
+    Lot(LotKey, Box<FoldedLot>),
+    Sale(SaleId, Box<FoldedSale>),
+}
+
+impl FoldedLot {
+    pub fn apply_block(&mut self, block: &[u8]) {
+        match self.cursor.read::<LotRecord>(block) {
+            Ok(records) => records.iter().for_each(|record| self.apply(record)),
+            Err(damage) => self.spoil(damage),
+        }
+    }
+
+    pub fn apply(&mut self, record: &LotRecord) {
+        self.highest_seq = self.highest_seq.max(record.after.map_or(0, |after| after.seq));
+        match &mut self.lot {
+            _ if matches!(record.event, LotEvent::Abandoned(_)) => {
+                (self.lot, self.damage) = (Lot::from_first(record), None)
+            }
+            Some(lot) => drop(lot.apply(record)),
+            None if self.damage.is_some() => {}
+            None => match Lot::from_first(record) {
+                None => self.spoil(Damage { block: self.cursor.blocks, cause: NO_BEGINNING }),
+                lot => self.lot = lot,
+            },
+        }
+    }
+
+    fn spoil(&mut self, damage: Damage) {
+        self.lot = None;
+        self.damage.get_or_insert(damage);
+    }
+}
+
+impl FoldedSale {
+    /// Returns the records that it applied.
+    pub fn apply_block(&mut self, id: &SaleId, block: &[u8]) -> Vec<AsJson<SaleRecord>> {
+        let read = self.cursor.read::<AsJson<SaleRecord>>(block);
+        let applied = self.damage.take().map_or(read, Err).and_then(|records| {
+            records.iter().try_for_each(|record| self.apply(id, record))?;
+            Ok(records)
+        });
+        applied.unwrap_or_else(|damage| {
+            (self.sale, self.damage) = (None, Some(damage));
+            Vec::new()
+        })
+    }
+
+    fn apply(&mut self, id: &SaleId, record: &SaleRecord) -> Result<(), Damage> {
+        match &mut self.sale {
+            Some(sale) => sale.apply(record),
+            None => self.sale = Some(Sale::from_first(id, record).ok_or(Damage { block: 1, cause: NO_BEGINNING })?),
+        }
+        Ok(())
+    }
+}
+
+impl FoldedLog {
+    pub fn empty(name: LogName) -> Self {
+        match name {
+            LogName::Lot(key) => Self::Lot(key, Box::default()),
+            LogName::Sale(id) => Self::Sale(id, Box::default()),
+        }
+    }
+
+    pub fn name(&self) -> LogName {
+        match self {
+            Self::Lot(key, _) => LogName::Lot(key.clone()),
+            Self::Sale(id, _) => LogName::Sale(id.clone()),
+        }
+    }
+
+    pub fn blocks(&self) -> usize {
+        match self {
+            Self::Lot(_, folded) => folded.cursor.blocks,
+            Self::Sale(_, folded) => folded.cursor.blocks,
+        }
+    }
+
+    pub fn apply_block(&mut self, block: &[u8]) {
+        match self {
+            Self::Lot(_, folded) => folded.apply_block(block),
+            Self::Sale(id, folded) => drop(folded.apply_block(id, block)),
+        }
+    }
+}

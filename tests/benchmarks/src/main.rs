@@ -1,0 +1,44 @@
+//! Measures what tests must not assert: how long things take. Run `scripts/bench [NAME]`.
+
+mod growth;
+mod office;
+mod recovery;
+mod selling;
+mod traffic;
+mod usage;
+
+fn main() -> anyhow::Result<()> {
+    gavel_runtime::process::run_loop(measure())
+}
+
+async fn measure() -> anyhow::Result<()> {
+    let names: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let is_chosen = |name: &str| names.is_empty() || names.iter().any(|chosen| chosen == name);
+    if is_chosen("failover") {
+        recovery::failover().await;
+    }
+    if is_chosen("reconnect") {
+        recovery::reconnect().await;
+    }
+    if is_chosen("import") {
+        office::import().await;
+    }
+    if is_chosen("growth") {
+        growth::growth().await;
+    }
+    if is_chosen("costs") {
+        growth::costs().await;
+    }
+    // It takes half an hour, so it runs only by name.
+    if !names.is_empty() && is_chosen("soak") {
+        growth::soak().await;
+    }
+    // These come last, as they leave this program on one core.
+    if is_chosen("invoices") {
+        selling::invoices().await;
+    }
+    if is_chosen("closes") {
+        selling::closes().await;
+    }
+    Ok(())
+}

@@ -1,0 +1,172 @@
+//! Every route and message against every kind of token.
+
+use jsonwebtoken::{EncodingKey, Header};
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use gavel_cluster_tests::{Cluster, Plan, Role, SECRETS, Sale, Socket, now_ms, plain_lots};
+
+const SITE_TOKEN: &str = SECRETS[1].1;
+const TOKEN_SECRET: &str = SECRETS[2].1;
+const UNUSABLE: [&str; 4] = ["expired", "wrongly signed", "unsigned", "garbage"];
+const USABLE: [&str; 8] = ["nobody", "admin", "site", "clerk", "bidder", "minted", "other clerk", "other bidder"];
+
+fn mint(secret: &str, sale: &str, expires_in_s: i64) -> String {
+    let claims = json!({"sub": "bidder-0", "sale": sale, "exp": now_ms() as i64 / 1_000 + expires_in_s});
+    jsonwebtoken::encode(&Header::default(), &claims, &EncodingKey::from_secret(secret.as_bytes())).unwrap()
+}
+
+async fn clerk_token(sale: &Sale) -> String {
+    sale.api.post(&sale.path("/clerks"), &json!({"name": "Clerk"})).await["token"].as_str().unwrap().into()
+}
+
+async fn sale_and_tokens(cluster: &Cluster) -> (Sale, Vec<(&'static str, Option<String>)>) {
+    let sale = Sale::draft(&cluster.admin(), "ours", json!({}), plain_lots(1)).await;
+    let other = Sale::draft(&cluster.admin(), "theirs", json!({}), plain_lots(1)).await;
+    let ([bidder], [other_bidder]) = (sale.bidders().await, other.bidders().await);
+    sale.open().await;
+    // The header {"alg":"none"} in front of a true token's claims.
+    let unsigned = format!("eyJhbGciOiJub25lIn0.{}.", bidder.token.split('.').nth(1).unwrap());
+    let tokens = [
+        ("admin", SECRETS[0].1.into()),
+        ("site", SITE_TOKEN.into()),
+        ("clerk", clerk_token(&sale).await),
+        ("bidder", bidder.token),
+        ("minted", mint(TOKEN_SECRET, "ours", 600)),
+        ("other clerk", clerk_token(&other).await),
+        ("other bidder", other_bidder.token),
+        ("expired", mint(TOKEN_SECRET, "ours", -1)),
+        ("wrongly signed", mint("another-houses-secret", "ours", 600)),
+        ("unsigned", unsigned),
+        ("garbage", "garbage".into()),
+    ];
+    (sale, tokens.into_iter().map(|(kind, token)| (kind, Some(token))).chain([("nobody", None)]).collect())
+}
+
+#[tokio::test]
+async fn each_route_admits_only_the_tokens_that_it_names() {
+    let cluster = Cluster::up(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await;
+    let (sale, tokens) = sale_and_tokens(&cluster).await;
+    let (admin, staff, bidders) = (&["admin"][..], &["admin", "clerk"][..], &["bidder", "minted"][..]);
+    let action = |name: &str| json!({"id": name, "action": name});
+    let table: &[(&str, Value, &[&str])] = &[
+        ("GET /v1/cluster", Value::Null, admin),
+        ("GET /v1/sales", Value::Null, &USABLE),
+        ("GET ", Value::Null, &USABLE),
+        ("PUT /v1/sales/new", json!({"title": "New", "currency": "GBP", "format": "live"}), admin),
+        ("POST /open", Value::Null, admin),
+        ("POST /archive", Value::Null, admin),
+        ("POST /clerks", json!({"name": "Second"}), admin),
+        ("POST /actions", action("announce"), staff),
+        ("POST /actions", json!({"id": "r", "action": "reissue", "number": "INV-1"}), admin),
+        ("POST /actions", json!({"id": "p", "action": "record_payment", "number": "INV-1", "method": "card"}), admin),
+        ("POST /bidders", json!([{"id": "new", "name": "New"}]), &["admin", "site"]),
+        ("POST /bidders", json!([{"id": "bidder-0", "bid_limit": 5_000}]), admin),
+        ("GET /bidders", Value::Null, admin),
+        ("GET /me", Value::Null, bidders),
+        ("POST /lots", json!([]), admin),
+        ("GET /lots", Value::Null, &USABLE),
+        ("GET /lots/1", Value::Null, &USABLE),
+        ("POST /lots/1/bids", json!({"id": "k", "amount": 100}), bidders),
+        ("GET /lots/1/bids", Value::Null, staff),
+        ("POST /lots/1/actions", action("fair_warning"), staff),
+        ("POST /lots/1/actions", action("cancel_sale"), admin),
+        ("POST /lots/1/actions", json!({"id": "s", "action": "sell", "paddle": 101, "amount": 1}), admin),
+        ("POST /lots/1/actions", json!({"id": "a", "action": "amend", "reserve": 1}), admin),
+        ("GET /invoices", Value::Null, &["admin", "bidder", "minted"]),
+        ("GET /audit", Value::Null, admin),
+        ("GET /lots/1/audit", Value::Null, staff),
+        ("POST /absentee-bids", json!([]), staff),
+        ("POST /lots/9/photographs", Value::Null, admin),
+        ("GET /sellers/V1/statement", Value::Null, admin),
+        ("GET /results.csv", Value::Null, admin),
+        ("GET /invoices.csv", Value::Null, admin),
+        ("GET /bidders.csv", Value::Null, admin),
+        ("GET /sellers.csv", Value::Null, admin),
+        ("GET /documents", Value::Null, admin),
+        ("GET /v1/invoices/INV-1/pdf", Value::Null, &["admin", "bidder", "minted", "other bidder"]),
+    ];
+    for (route, body, admitted) in table {
+        let (method, path) = route.split_once(' ').unwrap();
+        let path = if path.starts_with("/v1") { path.into() } else { sale.path(path) };
+        // The admin goes last, so that what the others ask for is still a change.
+        for (kind, token) in tokens.iter().rev() {
+            let api = sale.api.with_token(token.as_deref());
+            let status = api.try_send(method.parse::<Method>().unwrap(), &path, body).await.unwrap().status;
+            let expected: &[u16] = match *kind {
+                kind if admitted.contains(&kind) => &[200, 404, 409],
+                kind if kind == "nobody" || UNUSABLE.contains(&kind) => &[401],
+                _ => &[403],
+            };
+            assert!(expected.contains(&status), "{route} {body} with the {kind} token gave {status}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_socket_watches_with_any_token_of_its_sale_and_bids_only_with_a_bidders() {
+    let cluster = Cluster::up(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await;
+    let (sale, tokens) = sale_and_tokens(&cluster).await;
+    for (kind, token) in tokens {
+        let mut socket = Socket::connect(sale.api.address, &sale.id).await;
+        socket.send(json!({"type": "hello", "token": token})).await;
+        if UNUSABLE.contains(&kind) || matches!(kind, "site" | "other clerk" | "other bidder") {
+            socket.expect(json!({"type": "close", "code": if UNUSABLE.contains(&kind) { 4401 } else { 4403 }})).await;
+            assert_eq!(socket.seen(json!({})).len(), 2, "{kind} gets an error and a close, and nothing else");
+            continue;
+        }
+        socket.send(json!({"type": "watch", "lots": ["1"]})).await;
+        socket.expect(json!({"type": "lot", "lot": "1"})).await;
+        socket.offer(kind, "1", 100).await;
+        let is_bidder = matches!(kind, "bidder" | "minted");
+        socket.expect(if is_bidder { json!({"type": "ack"}) } else { json!({"code": "not_a_bidder"}) }).await;
+    }
+    assert_eq!(sale.attempts("1").await.len(), 2);
+}
+
+#[tokio::test]
+async fn a_token_that_expires_on_an_open_socket_bids_again_once_it_is_renewed() {
+    let cluster = Cluster::up(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await;
+    let (sale, _) = sale_and_tokens(&cluster).await;
+    let mut socket = Socket::connect(sale.api.address, &sale.id).await;
+    let token = mint(TOKEN_SECRET, "ours", 5);
+    socket.send(json!({"type": "hello", "token": token})).await;
+    socket.expect(json!({"type": "welcome"})).await;
+    sale.api.with_token(Some(&token)).await_status(&sale.path("/me"), 401).await;
+
+    socket.offer("late", "1", 100).await;
+    socket.expect(json!({"type": "error", "code": "token_expired"})).await;
+    socket.send(json!({"type": "hello", "token": mint(TOKEN_SECRET, "ours", 600)})).await;
+    assert_eq!(socket.bid("late", "1", 100).await["result"], "accepted");
+}
+
+#[tokio::test]
+async fn no_secret_reserve_or_maximum_reaches_a_log_a_metric_or_the_public() {
+    let cluster = Cluster::up(Plan { settings: &[("GAVEL_LOG", "trace")], workers: 0, ..Plan::ONE_OF_EACH }).await;
+    let lots =
+        json!([{"lot": "1", "title": "Urn", "start": 100, "reserve": 987_654_321_123_u64, "seller": "Lady Quietly"}]);
+    let sale = Sale::draft(&cluster.admin(), "discreet", json!({}), lots).await;
+    let [leader, rival] = sale.bidders().await;
+    sale.open().await;
+    let (mut own, mut other) = (sale.join(Some(&leader)).await, sale.join(Some(&rival)).await);
+    other.send(json!({"type": "watch", "lots": ["1"]})).await;
+    own.send(json!({"type": "bid", "id": "m", "lot": "1", "amount": 876_543_210_987_u64, "max": true})).await;
+    own.ack("m").await;
+    assert_eq!(other.bid("k", "1", 200).await["result"], "outbid");
+    other.expect(json!({"type": "lot", "price": 201})).await;
+
+    let mut shown = vec![cluster.processes[0].output(), Value::from(other.seen(json!({}))).to_string()];
+    assert!(shown[0].contains("decided"), "bids are logged at this level");
+    for role in [Role::Gateway, Role::Shard] {
+        shown.push(format!("{:?}", cluster.metrics(role).await));
+    }
+    for path in ["", "/lots", "/lots/1", "/me"] {
+        shown.push(sale.api_of(&rival).get(&sale.path(path)).await.to_string());
+    }
+    let secrets = SECRETS.map(|(_, secret)| secret).into_iter();
+    for secret in secrets.chain(["987654321123", "876543210987", "Quietly", &leader.token]) {
+        assert!(shown.iter().all(|text| !text.contains(secret)), "{secret} was shown");
+    }
+    let for_staff = sale.lot("1").await.to_string();
+    assert!(["987654321123", "876543210987", "Quietly"].iter().all(|secret| for_staff.contains(secret)));
+}

@@ -1,0 +1,226 @@
+//! One person's Chromium. Every wait also fails the test on an uncaught error or a breach of the page's policy.
+
+use std::{fs, net::SocketAddr, path::PathBuf, process::Command};
+
+use fantoccini::{Client, ClientBuilder, Locator, elements::Element};
+use hyper_util::client::legacy::connect::HttpConnector;
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use gavel_cluster_tests::{Api, Cluster, Process, eventually};
+
+const FLAGS: [&str; 7] = [
+    "--headless",
+    // The sandbox cannot start as root or in most containers.
+    "--no-sandbox",
+    "--disable-gpu",
+    "--disable-dev-shm-usage",
+    "--no-proxy-server",
+    // Neither a page nor Chromium's own services can reach another host.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    // Chromium's own toolbars would each keep a renderer busy.
+    "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup,WebUIReloadButton",
+];
+
+const NETWORK_CHANGED: &str = "ERR_NETWORK_CHANGED";
+/// Where the pages say what is wrong, which a failed wait shows.
+const STATE_OF_PAGE: &str = "#waiting, #connection, #notice, #message";
+
+#[derive(Clone, Copy)]
+pub enum Screen {
+    Phone,
+    Desktop,
+}
+
+pub struct Browser {
+    client: Client,
+    /// For the commands of chromedriver that fantoccini lacks.
+    driver: Api,
+    session: String,
+    gateway: SocketAddr,
+    folder: PathBuf,
+    _process: Process,
+}
+
+impl Browser {
+    pub async fn start(cluster: &mut Cluster, screen: Screen) -> Self {
+        let address = cluster.site.reserve_address();
+        let folder = cluster.site.path(&address.port().to_string());
+        fs::create_dir_all(folder.join("downloads")).unwrap();
+        let mut command = Command::new("chromedriver");
+        command.arg(format!("--port={}", address.port()));
+        command.envs(["HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"].map(|name| (name, &folder)));
+        let _process = cluster.site.start("chromedriver", &mut command);
+        let driver = Api::admin(address).with_token(None);
+        driver.await_status("/status", 200).await;
+
+        let capabilities = json!({
+            "goog:loggingPrefs": {"browser": "SEVERE"},
+            "goog:chromeOptions": {"args": FLAGS, "prefs": {"download.default_directory": folder.join("downloads")}},
+            "timeouts": {"script": 90_000},
+        });
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        builder.capabilities(capabilities.as_object().unwrap().clone());
+        let client = builder.connect(&format!("http://{address}")).await.unwrap();
+        let session = format!("/session/{}", client.session_id().await.unwrap().unwrap());
+        let browser = Self { client, driver, session, gateway: cluster.addresses[0], folder, _process };
+
+        let (width, height) = match screen {
+            Screen::Phone => (390, 844),
+            Screen::Desktop => (1280, 800),
+        };
+        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        browser.devtools("Emulation.setDeviceMetricsOverride", metrics).await;
+        browser.preload(include_str!("probe.js")).await;
+        browser
+    }
+
+    /// Runs a script before each later page's own.
+    pub async fn preload(&self, script: &str) {
+        self.devtools("Page.addScriptToEvaluateOnNewDocument", json!({"source": script})).await;
+    }
+
+    /// Opens a link, or a path at the first gateway.
+    pub async fn visit(&self, link: &str) {
+        let url = if link.starts_with('/') { format!("http://{}{link}", self.gateway) } else { link.into() };
+        let go = async || self.client.goto(&url).await;
+        eventually("the page to load", go, |it| !format!("{it:?}").contains(NETWORK_CHANGED)).await.unwrap();
+        self.reload_while_cut_short().await;
+    }
+
+    pub async fn reload(&self) {
+        self.client.refresh().await.unwrap();
+        self.reload_while_cut_short().await;
+    }
+
+    /// Chromium drops its requests, even to loopback, when any interface of the machine comes or goes, as a
+    /// container's does. A page that has lost a module that way never starts.
+    async fn reload_while_cut_short(&self) {
+        loop {
+            let (requests, faults) = self.errors().await;
+            if !requests.iter().any(|request| request.contains(NETWORK_CHANGED)) {
+                return assert!(faults.is_empty(), "the page logged {faults:#?}");
+            }
+            self.client.refresh().await.unwrap();
+        }
+    }
+
+    pub async fn address(&self) -> String {
+        self.client.current_url().await.unwrap().into()
+    }
+
+    /// Calls a function of `probe.js`, and waits for its promise if it makes one.
+    pub async fn probe(&self, function: &str, arguments: Value) -> Value {
+        let call = format!("return probe.{function}(...arguments)");
+        self.client.execute(&call, arguments.as_array().unwrap().clone()).await.unwrap()
+    }
+
+    pub async fn await_probe(&self, function: &str, arguments: Value, will_do: impl Fn(&Value) -> bool) -> Value {
+        let look = async || {
+            self.assert_faultless().await;
+            self.probe(function, arguments.clone()).await
+        };
+        let seen = eventually(&format!("{function} {arguments}"), look, will_do).await;
+        self.assert_faultless().await;
+        seen
+    }
+
+    /// What a person can read in the elements that match, with single spaces between words.
+    pub async fn text(&self, selector: &str) -> String {
+        self.probe("text", json!([selector])).await.as_str().unwrap().into()
+    }
+
+    /// Waits until the words are in view there, in any case, since a style may print them in capitals.
+    pub async fn await_text(&self, selector: &str, words: &str) {
+        let look = async || {
+            self.assert_faultless().await;
+            (self.text(selector).await, self.text(STATE_OF_PAGE).await)
+        };
+        let has_words = |(text, _): &(String, String)| text.to_lowercase().contains(&words.to_lowercase());
+        eventually(&format!("{words:?} in {selector}"), look, has_words).await;
+        self.assert_faultless().await;
+    }
+
+    /// Waits until the control is in view and enabled, and clicks it once.
+    pub async fn click(&self, selector: &str) {
+        self.click_words(selector, "").await;
+    }
+
+    /// Clicks the first of the matching controls that bears these words.
+    pub async fn click_words(&self, selector: &str, words: &str) {
+        // These errors all mean that no click was made, as when the page has just redrawn the control.
+        let attempt = async || self.usable(selector, words).await.click().await;
+        eventually(&format!("a click on {selector}"), attempt, Result::is_ok).await.unwrap();
+    }
+
+    /// Replaces a field's text by typing.
+    pub async fn fill(&self, selector: &str, text: &str) {
+        let field = self.usable(selector, "").await;
+        field.clear().await.unwrap();
+        field.send_keys(text).await.unwrap();
+    }
+
+    pub async fn choose(&self, selector: &str, value: &str) {
+        self.usable(selector, "").await.select_by_value(value).await.unwrap();
+    }
+
+    pub async fn choose_file(&self, selector: &str, name: &str, contents: &[u8]) {
+        let path = self.folder.join(name);
+        fs::write(&path, contents).unwrap();
+        self.client.find(Locator::Css(selector)).await.unwrap().send_keys(path.to_str().unwrap()).await.unwrap();
+    }
+
+    /// Presses each key in turn, wherever the focus is.
+    pub async fn press(&self, keys: &str) {
+        let stroke = |key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key}));
+        let strokes: Vec<Value> = keys.chars().flat_map(stroke).collect();
+        self.command("/actions", json!({"actions": [{"type": "key", "id": "keyboard", "actions": strokes}]})).await;
+    }
+
+    /// The name and bytes of the one file that this browser has saved.
+    pub async fn await_download(&self, extension: &str) -> (String, Vec<u8>) {
+        let look = async || {
+            let mut paths = fs::read_dir(self.folder.join("downloads")).unwrap().map(|entry| entry.unwrap().path());
+            paths.find(|path| path.extension().is_some_and(|found| found == extension))
+        };
+        let path = eventually(&format!("a saved .{extension} file"), look, Option::is_some).await.unwrap();
+        (path.file_name().unwrap().to_str().unwrap().into(), fs::read(&path).unwrap())
+    }
+
+    /// What Chromium has logged as an error since the last call, but for failed requests, which a page may expect.
+    pub async fn faults(&self) -> Vec<String> {
+        self.errors().await.1
+    }
+
+    pub async fn assert_faultless(&self) {
+        let faults = self.faults().await;
+        assert!(faults.is_empty(), "the page logged {faults:#?}");
+    }
+
+    pub async fn devtools(&self, method: &str, parameters: Value) -> Value {
+        self.command("/goog/cdp/execute", json!({"cmd": method, "params": parameters})).await
+    }
+
+    /// Failed requests, and all the other errors.
+    async fn errors(&self) -> (Vec<String>, Vec<String>) {
+        let (mut requests, mut faults) = (Vec::new(), Vec::new());
+        for entry in self.command("/se/log", json!({"type": "browser"})).await.as_array().unwrap() {
+            let message = entry["message"].as_str().unwrap().to_owned();
+            // Shown only if the test fails.
+            eprintln!("{message}");
+            if entry["source"] == "network" { requests.push(message) } else { faults.push(message) }
+        }
+        (requests, faults)
+    }
+
+    async fn usable(&self, selector: &str, words: &str) -> Element {
+        let found = self.await_probe("usable", json!([selector, words]), Value::is_object).await;
+        let id = found.as_object().unwrap().values().next().unwrap().as_str().unwrap();
+        Element::from_element_id(self.client.clone(), id.to_owned().into())
+    }
+
+    async fn command(&self, route: &str, body: Value) -> Value {
+        let reply = self.driver.try_send(Method::POST, &format!("{}{route}", self.session), &body).await.unwrap();
+        reply.expect_success(route).json()["value"].take()
+    }
+}

@@ -1,0 +1,170 @@
+//! A whole sale through the pages alone, with a browser for each of five people.
+
+use std::io::Cursor;
+
+use fantoccini::key::Key;
+use image::{ImageFormat, Rgb, RgbImage};
+use serde_json::json;
+
+use super::{Browser, Screen, accessibility::assert_controls_are_named, bid, take_turn};
+use gavel_cluster_tests::{ADMIN_TOKEN, Cluster, Plan, Sale};
+
+async fn create_sale(office: &Browser) {
+    office.visit(&format!("/office#token={ADMIN_TOKEN}")).await;
+    office.await_text("#health", "Ready").await;
+    office.fill("#new-title", "Winter Sale").await;
+    office.fill("#new-id", "winter").await;
+    office.choose("#new-format", "clerked").await;
+    office.click("details:has([name=tier_percent]) summary").await;
+    office.fill("[name=tier_percent]", "25").await;
+    office.click("details:has([name=countdown_ms]) summary").await;
+    // So that a fair warning waits for the clerk, however slow the machine.
+    office.fill("[name=countdown_ms]", "3600").await;
+    assert_controls_are_named(office).await;
+    office.click("#create").await;
+    office.await_text("#sale-state", "draft").await;
+}
+
+async fn import_sheets(office: &Browser, sale: &Sale) {
+    let faulty = b"Lot,Title,Start\n1,A clock,300\n2,A rug,plenty\n";
+    office.choose_file("#catalogue-file", "faulty.csv", faulty).await;
+    office.await_text("#import-faults", "plenty").await;
+    assert!(office.probe("usable", json!(["#import"])).await.is_null());
+
+    office
+        .choose_file("#catalogue-file", "catalogue.csv", include_bytes!("../../../../../examples/catalogue.csv"))
+        .await;
+    office.await_text("#import-preview", "A brass telescope").await;
+    assert!(sale.lots().await.is_empty());
+    office.click("#import").await;
+    office.await_text("#lots", "An oak longcase clock").await;
+
+    let mut photograph = Cursor::new(Vec::new());
+    RgbImage::from_pixel(64, 48, Rgb([120, 80, 40])).write_to(&mut photograph, ImageFormat::Png).unwrap();
+    office.choose_file("#photograph-files", "1.png", photograph.get_ref()).await;
+    office.await_text("#photograph-report", "1 photograph added").await;
+
+    office.choose_file("#bidders-file", "bidders.csv", include_bytes!("../../../../../examples/bidders.csv")).await;
+    office.click("#import-bidders").await;
+    office.await_text("#bidders", "Second Buyer").await;
+}
+
+async fn follow_link(cluster: &mut Cluster, screen: Screen, office: &Browser, selector: &str) -> Browser {
+    office.await_text(selector, "#sale=winter").await;
+    let browser = Browser::start(cluster, screen).await;
+    browser.visit(&office.text(selector).await).await;
+    browser
+}
+
+async fn phone_from_row(cluster: &mut Cluster, office: &Browser, row: usize) -> Browser {
+    office.click_words(&format!("#bidders tbody tr:nth-child({row}) button"), "Sign-in link").await;
+    let phone = follow_link(cluster, Screen::Phone, office, "#bidder-link").await;
+    office.click_words("dialog button", "Close").await;
+    phone
+}
+
+async fn await_everywhere(browsers: [&Browser; 4], selector: &str, words: &str) {
+    for browser in browsers {
+        browser.await_text(selector, words).await;
+    }
+}
+
+/// The clerk presses N, and every screen turns to the lot.
+async fn call(everyone: [&Browser; 4], title: &str) {
+    let [clerk, ..] = everyone;
+    clerk.press("n").await;
+    await_everywhere(everyone, "#lot-title", title).await;
+    clerk.await_text("#order", &format!("{title} Open")).await;
+}
+
+#[tokio::test]
+async fn a_clerked_sale_runs_from_a_spreadsheet_to_a_downloaded_invoice() {
+    let _turn = take_turn().await;
+    let mut cluster = Cluster::up(Plan::ONE_OF_EACH).await;
+    let sale = Sale { id: "winter".into(), api: cluster.admin() };
+    let office = Browser::start(&mut cluster, Screen::Desktop).await;
+    create_sale(&office).await;
+    import_sheets(&office, &sale).await;
+    office.click("#open-sale").await;
+    office.await_text("#sale-state", "open").await;
+    office.fill("#clerk-name", "Rostrum").await;
+    office.click("#add-clerk").await;
+
+    let clerk = follow_link(&mut cluster, Screen::Desktop, &office, "#clerk-link").await;
+    let room = follow_link(&mut cluster, Screen::Desktop, &office, "#room-link").await;
+    let first = phone_from_row(&mut cluster, &office, 1).await;
+    let second = phone_from_row(&mut cluster, &office, 2).await;
+    let everyone = [&clerk, &room, &first, &second];
+
+    clerk.await_text("#lot-title", "An oak longcase clock").await;
+    clerk.await_text("#next", "Start the sale").await;
+    call(everyone, "An oak longcase clock").await;
+    room.await_probe("pictureWidth", json!(["#picture img"]), |width| width == 64).await;
+    first.await_text("#bid", "Bid £300").await;
+    clerk.await_text("#reserve", "£500").await;
+    clerk.press("b").await;
+    await_everywhere(everyone, "#price", "£300").await;
+    bid(&second, "£320").await;
+    clerk.await_text("#leader", "Online bid leads · paddle 102").await;
+    second.await_text("#standing", "You are leading").await;
+    second.await_text("#reserve", "Reserve not met").await;
+
+    clerk.press("a4800b").await;
+    await_everywhere(everyone, "#price", "£4,800").await;
+    clerk.press("v").await;
+    await_everywhere(everyone, "#price", "£320").await;
+    clerk.press("a480b").await;
+    bid(&first, "£500").await;
+    second.await_text("#standing", "You are outbid").await;
+    first.await_text("#reserve", "Reserve met").await;
+    clerk.await_text("#leader", "Online bid leads · paddle 101").await;
+    clerk.await_text("#bids", "Online 101 £500").await;
+    assert_controls_are_named(&clerk).await;
+    clerk.press("f").await;
+    room.await_text("#countdown", "Fair warning").await;
+    clerk.await_text("#phase", "Fair warning").await;
+    clerk.press("h").await;
+    first.await_text("#standing", "You won").await;
+    second.await_text("#standing", "Sold to another bidder").await;
+    room.await_text("#leader", "To paddle 101").await;
+
+    clerk.press(&format!("mThe rug is from Tabriz{}", Key::Enter)).await;
+    await_everywhere(everyone, "#announcement", "The rug is from Tabriz").await;
+    call(everyone, "A Persian rug").await;
+    second.await_text("#bid", "Bid £500").await;
+    clerk.press("b").await;
+    clerk.await_text("#leader", "The room leads").await;
+    clerk.press("102h").await;
+    second.await_text("#standing", "You won").await;
+    clerk.await_text("#leader", "Sold to paddle 102").await;
+    call(everyone, "A brass telescope").await;
+    first.await_text("#bid", "Bid £40").await;
+    clerk.press("p").await;
+    room.await_text("#price", "Not sold").await;
+    clerk.press("n").await;
+    room.await_text("#countdown", "The sale has ended").await;
+
+    first.await_text("#invoices", "£625.00 Lot 1").await;
+    first.click("#invoices button").await;
+    let (name, pdf) = first.await_download("pdf").await;
+    let invoices = sale.await_invoices(2).await;
+    let invoice = invoices.iter().find(|invoice| invoice["paddle"] == 101).unwrap();
+    let number = invoice["number"].as_str().unwrap();
+    assert_eq!(name, format!("{number}.pdf"));
+    assert!(pdf == sale.api.try_get(&format!("/v1/invoices/{number}/pdf")).await.unwrap().body);
+    let text = sale.invoice_text(invoice).await;
+    assert!(["First Buyer", "An oak longcase clock", "625.00"].iter().all(|words| text.contains(words)), "{text}");
+
+    office.await_text("#invoices", "Sent first@example.com").await;
+    office.await_text("#outstanding", "£1,250").await;
+    assert_controls_are_named(&office).await;
+    office.click("#invoices .pay").await;
+    office.click_words("dialog button", "Record the payment").await;
+    office.await_text("#outstanding", "£625").await;
+    office.click("#export-results").await;
+    let results = String::from_utf8(office.await_download("csv").await.1).unwrap();
+    assert!(results.contains("A Persian rug"), "{results}");
+    for browser in everyone {
+        browser.assert_faultless().await;
+    }
+}

@@ -1,0 +1,93 @@
+//! A long catalogue and a flood of prices. Times depend on the machine, so these bound the work that a page does.
+
+use futures_util::future::join_all;
+use serde_json::{Value, json};
+
+use super::{Browser, NO_WORKER, Screen, bid, bid_elsewhere, link, open_sale, phone_of, take_turn, vases};
+use gavel_cluster_tests::{Cluster, assert_has};
+
+const ROWS: &str = "#catalogue [data-lot]";
+
+async fn await_row(browser: &Browser, lot: &str) {
+    let row = format!("#catalogue [data-lot='{lot}']");
+    browser.await_probe("isInScrolledView", json!([row, "#catalogue"]), |is_in_view| is_in_view == true).await;
+}
+
+#[tokio::test]
+async fn a_catalogue_of_5000_lots_scrolls_and_searches_with_only_a_screenful_of_rows() {
+    let _turn = take_turn().await;
+    let mut cluster = Cluster::up(NO_WORKER).await;
+    let mut lots = vases(5000);
+    lots[4320]["title"] = "A Sèvres écuelle".into();
+    let sale = open_sale(&cluster, json!({}), lots).await;
+    let [bidder, rival] = sale.bidders().await;
+    let phone = phone_of(&bidder, &mut cluster, &sale).await;
+    phone.await_text("#found", "5,000 lots").await;
+
+    bid_elsewhere(&sale, &rival, "5000", 77_000).await;
+    for (share, lot) in [(0.0, "1"), (0.5, "2500"), (1.0, "5000")] {
+        phone.probe("scroll", json!(["#catalogue", share])).await;
+        await_row(&phone, lot).await;
+    }
+    phone.await_text("#catalogue [data-lot='5000']", "£770").await;
+
+    phone.fill("#search", "vase").await;
+    phone.await_text("#found", "4,999 lots").await;
+    phone.fill("#search", "sevres").await;
+    await_row(&phone, "4321").await;
+    phone.await_probe("count", json!([ROWS]), |rows| rows == 1).await;
+    phone.click(ROWS).await;
+    phone.await_text("#lot-title", "A Sèvres écuelle").await;
+    bid(&phone, "£100").await;
+    phone.await_text("#standing", "You are leading").await;
+    assert_has(&sale.lot("4321").await, json!({"leader": bidder.paddle}));
+
+    let most_rows = phone.probe("mostRows", json!([])).await.as_u64().unwrap();
+    assert!((5..=40).contains(&most_rows), "the page held {most_rows} rows at once");
+}
+
+/// A gateway skips states for a slow reader, and a busy machine cannot bid this fast. So the real messages are held at
+/// the page's socket until there are enough, and then let through at the full rate.
+#[tokio::test]
+async fn at_2000_price_changes_a_second_the_page_draws_once_a_frame_and_ends_on_the_truth() {
+    const LOTS: [&str; 4] = ["1", "2", "3", "4"];
+    const CHANGES: usize = 2000;
+    const LAST_PRICE: u64 = 90_000_000;
+    let _turn = take_turn().await;
+    let mut cluster = Cluster::up(NO_WORKER).await;
+    let sale = open_sale(&cluster, json!({"self_outbid": true}), vases(LOTS.len())).await;
+    let [bidder, rival] = sale.bidders().await;
+    let desktop = Browser::start(&mut cluster, Screen::Desktop).await;
+    desktop.visit(&link("bid", &sale, &bidder.token)).await;
+    desktop.await_text("#bid", "Bid £100").await;
+    for lot in LOTS {
+        bid_elsewhere(&sale, &rival, lot, 50_000).await;
+        desktop.await_text(&format!("#catalogue [data-lot='{lot}']"), "£500").await;
+    }
+
+    desktop.probe("hold", json!(["lot"])).await;
+    let mut amount = 50_000;
+    while desktop.probe("heldPrices", json!([])).await.as_array().unwrap().len() < CHANGES {
+        for _ in 0..100 {
+            amount += 1000;
+            join_all(LOTS.map(|lot| bid_elsewhere(&sale, &rival, lot, amount))).await;
+        }
+    }
+    join_all(LOTS.map(|lot| bid_elsewhere(&sale, &rival, lot, LAST_PRICE))).await;
+    // One that came after the hold would overtake the rest, and the page would rightly ignore them.
+    let has_the_last =
+        |held: &Value| held.as_array().unwrap().iter().filter(|it| **it == LAST_PRICE).count() >= LOTS.len();
+    desktop.await_probe("heldPrices", json!([]), has_the_last).await;
+    let seen = desktop.probe("flood", json!([CHANGES])).await;
+
+    let [frames, writes, price_writes] = ["frames", "writes", "priceWrites"].map(|count| seen[count].as_u64().unwrap());
+    assert!((1..=frames).contains(&price_writes), "{seen}");
+    assert!(writes <= 16 * frames, "{seen}");
+    for lot in LOTS {
+        desktop.await_text(&format!("#catalogue [data-lot='{lot}']"), "£900,000").await;
+    }
+    assert_eq!(desktop.text("#price").await, "£900,000");
+    bid(&desktop, "£900,010").await;
+    desktop.await_text("#standing", "You are leading").await;
+    assert_has(&sale.lot("1").await, json!({"leader": bidder.paddle, "price": 90_001_000}));
+}

@@ -1,0 +1,122 @@
+//! The real `docker-compose.yml` on a Docker engine. `scripts/test-compose` makes the base image and runs these.
+
+mod docker;
+mod hosts;
+mod monitoring;
+mod prometheus;
+mod stack;
+
+use std::fs;
+
+use reqwest::{Certificate, Client};
+use serde_json::{Value, json};
+
+use self::{docker::docker, stack::Stack};
+use gavel_cluster_tests::{Reply, eventually};
+
+use crate::chaos::{House, check, hold_sales};
+
+/// Everything that an operator or a fault may do to the containers during a sale.
+async fn upheaval(stack: &Stack) {
+    for shards in [3, 8] {
+        stack.compose(&["up", "--detach", "--scale", &format!("shard={shards}")]).await;
+        stack.await_members("shard", shards).await;
+    }
+    let shards = stack.containers("shard").await;
+    docker(&["kill", &shards[0]]).await;
+    stack.await_members("shard", 7).await;
+    docker(&["start", &shards[0]]).await;
+    stack.await_members("shard", 8).await;
+
+    docker(&["network", "disconnect", &stack.network(), &shards[1]]).await;
+    stack.await_members("shard", 7).await;
+    docker(&["network", "connect", "--alias", "shard", &stack.network(), &shards[1]]).await;
+    stack.await_members("shard", 8).await;
+
+    stack.compose(&["restart", "redis"]).await;
+    stack.await_whole().await;
+
+    let before = stack.containers("").await;
+    stack
+        .run(
+            "sh",
+            &["-c", "deploy/roll && $COMPOSE up --detach --no-deps --force-recreate redis proxy prometheus secrets"],
+        )
+        .await;
+    stack.await_whole().await;
+    assert_eq!(Vec::from_iter(stack.containers("").await.iter().filter(|it| before.contains(it))), [""; 0]);
+}
+
+#[tokio::test]
+#[ignore = "needs a Docker engine: scripts/test-compose"]
+async fn a_sale_loses_nothing_while_containers_are_scaled_killed_cut_off_and_replaced() {
+    let stack = Stack::up().await;
+    let house = House::new([stack.url()], &stack.admin_token);
+    let is_over = std::cell::Cell::new(false);
+    let load = async {
+        while !is_over.get() {
+            stack.bench(&["--bidders=100", "--lots=10", "--rate=100", "--seconds=30"]).await;
+        }
+    };
+    let faults = async {
+        upheaval(&stack).await;
+        is_over.set(true);
+    };
+    let (sales, ()) = tokio::join!(hold_sales(&house, 1, faults), load);
+    let tally = json!(check(&house, &sales).await);
+    println!("{tally:#}");
+
+    let pdf = async || house.ask(reqwest::Method::GET, "/v1/invoices/INV-1/pdf", &Value::Null).await.body;
+    let first_invoice = pdf().await;
+    assert!(first_invoice.starts_with(b"%PDF-"));
+    stack.compose(&["down"]).await;
+    assert_eq!(stack.containers("").await, [""; 0]);
+    stack.compose(&["up", "--detach"]).await;
+    stack.await_whole().await;
+    assert_eq!(json!(check(&house, &sales).await), tally);
+    assert_eq!(pdf().await, first_invoice);
+}
+
+#[tokio::test]
+#[ignore = "needs a Docker engine: scripts/test-compose"]
+async fn the_stack_is_healthy_unprivileged_and_reachable_over_tls_and_can_be_backed_up() {
+    let mut stack = Stack::up().await;
+    let (certificate, key) = stack.site.certificate();
+    let (pem, address) = (stack.site.path("tls.pem"), stack.site.reserve_address());
+    fs::write(&pem, [fs::read(&certificate).unwrap(), fs::read(key).unwrap()].concat()).unwrap();
+    stack.set("TLS_PEM", pem.display());
+    stack.set("HTTPS_ADDRESS", address);
+    stack.set("COMPOSE_PROFILES", "tls");
+    stack.compose(&["up", "--detach", "--wait"]).await;
+
+    let trusted = Certificate::from_pem(&fs::read(&certificate).unwrap()).unwrap();
+    let client = Client::builder().no_proxy().add_root_certificate(trusted).build().unwrap();
+    let look = async || Reply::to(client.get(format!("https://{address}/readyz"))).await.map(|reply| reply.status);
+    eventually("TLS", look, |status| matches!(status, Ok(200))).await.unwrap();
+    stack.set("SSL_CERT_FILE", certificate.display());
+    let over_tls = format!("--url=https://{address}");
+    assert_eq!(stack.bench(&["--bidders=2", "--rate=4", "--seconds=1", &over_tls]).await["invoices"], 1);
+
+    for service in ["redis", "shard", "gateway", "worker", "proxy", "tls-proxy", "prometheus"] {
+        let container = &stack.containers(service).await[0];
+        assert_ne!(docker(&["exec", container, "id", "-u"]).await, "0", "{service} runs as root");
+        let is_published = !docker(&["port", container]).await.is_empty();
+        assert_eq!(is_published, service.contains("pro"), "{service}");
+    }
+    assert!(stack.compose(&["exec", "-T", "redis", "redis-cli", "ping"]).await.contains("NOAUTH"));
+
+    // The runbook's commands.
+    let backup = stack.site.path("house.zip").display().to_string();
+    stack.compose(&["exec", "-T", "gateway", "gavel", "backup", "/files/house.zip"]).await;
+    stack.compose(&["cp", "gateway:/files/house.zip", &backup]).await;
+    let sales = House::new([stack.url()], &stack.admin_token).list("/v1/sales").await;
+    stack.compose(&["down", "--volumes"]).await;
+    stack.compose(&["up", "--detach", "--wait", "redis"]).await;
+    let restore = format!(
+        "chmod 644 {backup} && $COMPOSE run --rm -T --volume {backup}:/house.zip:ro gateway \
+         restore /house.zip --next-invoice 1 --next-credit-note 1"
+    );
+    stack.run("sh", &["-c", &restore]).await;
+    stack.start().await;
+    assert_eq!(House::new([stack.url()], &stack.admin_token).list("/v1/sales").await, sales);
+}

@@ -1,0 +1,273 @@
+//! Spreadsheets as houses save them, and photographs.
+
+use std::io::{Cursor, Write};
+
+use image::{ImageEncoder, Rgb, RgbImage, codecs::jpeg::JpegEncoder};
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use gavel_cluster_tests::{Cluster, Plan, Reply, Sale, assert_has, complaint, plain_lots, printed};
+
+const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/catalogues");
+
+async fn cluster() -> Cluster {
+    Cluster::up(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await
+}
+
+async fn empty_sale(cluster: &Cluster, id: &str, currency: &str) -> Sale {
+    Sale::draft(&cluster.admin(), id, json!({"currency": currency, "time_zone": "Europe/London"}), json!([])).await
+}
+
+async fn send(sale: &Sale, route: &str, file: impl Into<Vec<u8>>) -> Reply {
+    let request = sale.api.request(Method::POST, &sale.path(route)).header("content-type", "text/csv");
+    Reply::to(request.body(file.into())).await.unwrap()
+}
+
+fn sample(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{SAMPLES}/{name}")).unwrap()
+}
+
+/// A cell that begins with `@` is a date, as the days that a workbook counts.
+fn workbook(rows: &[&str], merged_cells: &str) -> Vec<u8> {
+    let cell = |text: &str| match text.strip_prefix('@') {
+        Some(days) => format!(r#"<c s="0"><v>{days}</v></c>"#),
+        None => format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#),
+    };
+    let rows: String =
+        rows.iter().map(|row| format!("<row>{}</row>", row.split(',').map(cell).collect::<String>())).collect();
+    let sheet = format!("<worksheet><sheetData>{rows}</sheetData>{merged_cells}</worksheet>");
+    let styles = r#"<styleSheet><cellXfs><xf numFmtId="22"/></cellXfs></styleSheet>"#;
+
+    let mut model = zip::ZipArchive::new(Cursor::new(sample("office.xlsx"))).unwrap();
+    let mut workbook = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for part in ["_rels/.rels", "xl/workbook.xml", "xl/_rels/workbook.xml.rels"] {
+        workbook.raw_copy_file(model.by_name(part).unwrap()).unwrap();
+    }
+    for (part, xml) in [("xl/worksheets/sheet1.xml", &*sheet), ("xl/styles.xml", styles)] {
+        workbook.start_file(part, zip::write::SimpleFileOptions::default()).unwrap();
+        workbook.write_all(xml.as_bytes()).unwrap();
+    }
+    workbook.finish().unwrap().into_inner()
+}
+
+#[track_caller]
+fn assert_refused(reply: &Reply, phrases: &[&str]) {
+    let message = reply.json()["error"]["message"].as_str().unwrap_or_default().to_owned();
+    assert!((400..500).contains(&reply.status), "wanted {phrases:?}, but got {}", reply.text());
+    phrases.iter().for_each(|phrase| assert!(message.contains(phrase), "{phrase:?} is not in: {message}"));
+}
+
+#[tokio::test]
+async fn every_sample_layout_gives_the_same_lots() {
+    let cluster = cluster().await;
+    let expected: Vec<Value> = serde_json::from_slice(&sample("expected.json")).unwrap();
+    let layouts = ["clean.csv", "continental.csv", "invaluable.csv", "liveauctioneers.csv", "hibid.tsv", "office.xlsx"];
+    let files =
+        layouts.map(|name| (name, "", 5)).into_iter().chain([("windows-1252.csv", "?encoding=windows-1252", 4)]);
+    for (index, (name, query, count)) in files.enumerate() {
+        let sale = empty_sale(&cluster, &format!("s{index}"), "GBP").await;
+        send(&sale, &format!("/lots{query}"), sample(name)).await.expect_success(name);
+        let fields = |lot: &Value| {
+            ["lot", "title", "description", "estimate_low", "estimate_high", "start", "reserve"]
+                .map(|it| lot[it].clone())
+        };
+        let found: Vec<_> = sale.lots().await.iter().map(fields).collect();
+        assert_eq!(found, expected[..count].iter().map(fields).collect::<Vec<_>>(), "{name}");
+    }
+}
+
+#[tokio::test]
+async fn a_faulty_catalogue_imports_nothing_and_one_reply_names_each_row_and_cause() {
+    let cluster = cluster().await;
+    let sale = empty_sale(&cluster, "faulty", "GBP").await;
+    let mut bomb = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    bomb.start_file("xl/sharedStrings.xml", zip::write::SimpleFileOptions::default()).unwrap();
+    bomb.write_all(b"small").unwrap();
+    let mut bomb = bomb.finish().unwrap().into_inner();
+    // The unpacked size, in the central directory's one entry.
+    let size = bomb.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap() + 24;
+    bomb[size..size + 4].copy_from_slice(&(1_u32 << 30).to_le_bytes());
+
+    let table: [(Vec<u8>, &[&str]); 11] = [
+        (
+            sample("refused/three-faults.csv"),
+            &["row 3: lot 1 appears again", "row 4: start", "not an amount", "row 5: start", "fraction"],
+        ),
+        (sample("refused/wrong-currency.csv"), &["row 2", "$400", "GBP"]),
+        (sample("windows-1252.csv"), &["line 3", "--encoding"]),
+        ("Sale\r\n\r\nlot,title,start\r\n\r\n1,,5\r\n2,Urn,x".into(), &["row 5: title", "row 6: start"]),
+        ("lot,start,title\n1,5,\"Urn\n2,5,Jug\n".into(), &["row 2", "never closed"]),
+        ("lot,title,start,reserve\n1,Urn,1,200,\n2,Jug,5,\n".into(), &["row 2", "more cells"]),
+        ("lot,title,start,Starting Bid\n1,Urn,5,6\n".into(), &["both give start", "--map"]),
+        ("lot,title,start (pence)\n1,Urn,500\n".into(), &["row 1", "pence"]),
+        ("lot,title,start,Reserve (net)\n1,Urn,5,6\n".into(), &["row 1", "take \"net\" out of the heading"]),
+        ("item,title,start\n1,Urn,5\n".into(), &["--map lot="]),
+        (bomb, &["unpacks to more than"]),
+    ];
+    for (file, phrases) in table {
+        assert_refused(&send(&sale, "/lots", file).await, phrases);
+    }
+    assert_eq!(sale.lots().await, [] as [Value; 0]);
+}
+
+#[tokio::test]
+async fn amounts_and_times_are_read_as_written_or_refused_as_ambiguous() {
+    let cluster = cluster().await;
+    let table = [
+        ("GBP", "start", "£1,200.50", Ok(120_050_u64)),
+        ("GBP", "start", "1\u{a0}200,5 GBP", Ok(120_050)),
+        ("GBP", "start", "1'200", Ok(120_000)),
+        ("GBP", "start", "1,200", Ok(120_000)),
+        ("GBP", "start", "1.200.000", Ok(120_000_000)),
+        ("GBP", "start", ".5", Ok(50)),
+        ("GBP", "start", "1.200", Err("thousands or a fraction")),
+        ("GBP", "start", "12,34,5", Err("not an amount")),
+        ("GBP", "start", "-5", Err("not an amount")),
+        ("GBP", "start", "800-1200", Err("not an amount")),
+        ("GBP", "start", "5k", Err("not an amount")),
+        ("GBP", "start", "EUR 5", Err("not in the sale's currency")),
+        ("USD", "start", "US$5", Ok(500)),
+        ("USD", "start", "A$5", Err("not in the sale's currency")),
+        ("JPY", "start", "¥12,000", Ok(12_000)),
+        ("JPY", "start", "12.5", Err("fraction")),
+        ("KWD", "start", "1.250", Ok(1_250)),
+        ("KWD", "start", "1,250", Err("thousands or a fraction")),
+        ("GBP", "closes_at", "2097-07-01 19:30", Ok(4_023_541_800_000)),
+        ("GBP", "closes_at", "1 July 2097, 7:30 PM", Ok(4_023_541_800_000)),
+        ("GBP", "closes_at", "01.07.2097 19:30:00", Ok(4_023_541_800_000)),
+        ("GBP", "closes_at", "2097-07-01T18:30Z", Ok(4_023_541_800_000)),
+        ("GBP", "closes_at", "2097-07-01 20:30 +02:00", Ok(4_023_541_800_000)),
+        ("GBP", "closes_at", "01-Jul-2097 19:30", Ok(4_023_541_800_000)),
+        ("GBP", "closes_at", "01/07/2097 19:30", Err("could be 2097-07-01 or 2097-01-07")),
+        ("GBP", "closes_at", "2097-07-01", Err("not a date with a time")),
+        ("GBP", "closes_at", "2027-10-31 01:30", Err("comes twice")),
+        ("GBP", "closes_at", "2027-03-28 01:30", Err("does not exist")),
+    ];
+    for (currency, field, text, expected) in table {
+        let sale = empty_sale(&cluster, &currency.to_lowercase(), currency).await;
+        let (column, start) = if field == "start" { ("", "") } else { (",start", ",5") };
+        let reply =
+            send(&sale, "/lots?dry_run=true", format!("lot,title,{field}{column}\n1,Urn,\"{text}\"{start}")).await;
+        match expected {
+            Ok(value) => assert_eq!(reply.json()["lots"][0][field], value, "{text}: {}", reply.text()),
+            Err(cause) => assert_refused(&reply, &["row 2", cause]),
+        }
+        assert!(sale.lots().await.is_empty());
+    }
+}
+
+#[tokio::test]
+async fn a_reply_lists_what_it_ignored_and_what_would_change() {
+    let cluster = cluster().await;
+    let sale = Sale::draft(&cluster.admin(), "edited", json!({}), plain_lots(2)).await;
+    let file = "No;Name;Opening;Shelf\n1;Vase 1;1;A\n2;Jug;1;B\n3;Urn;2;C";
+    let reply = send(&sale, "/lots?dry_run=true&map=lot=No;title=Name;start=Opening", file).await.json();
+    assert_has(
+        &reply,
+        json!({"added": ["3"], "changes": {"2": ["title"]}, "unchanged": 1, "ignored_columns": ["Shelf"]}),
+    );
+    assert_eq!(sale.lots().await.len(), 2);
+
+    for (file, reordered) in [("lot,order\n1,1\n2,2", false), ("lot,order\n1,2\n2,1", true)] {
+        std::fs::write(cluster.site.path("order.csv"), file).unwrap();
+        let said = printed(&cluster, "gavel sale import edited order.csv --dry-run").await;
+        assert_eq!(said.contains("The running order would change"), reordered, "{said}");
+    }
+}
+
+#[tokio::test]
+async fn a_mapped_column_still_gives_the_field_of_its_own_name() {
+    let cluster = cluster().await;
+    let sale = empty_sale(&cluster, "mapped", "GBP").await;
+    send(&sale, "/lots?map=start=Low estimate", "Lot,Title,Low estimate\n1,Urn,80").await.expect_success("lots");
+    assert_has(&sale.lots().await[0], json!({"start": 8_000, "estimate_low": 8_000}));
+
+    let file = "Paddle,Name,Email\n7,Ann,ann@example.com";
+    send(&sale, "/bidders?map=id=Email", file).await.expect_success("bidders");
+    let bidders = sale.api.list(&sale.path("/bidders")).await;
+    assert_has(&bidders[0], json!({"id": "ann@example.com", "email": "ann@example.com", "paddle": 7}));
+}
+
+#[tokio::test]
+async fn a_workbooks_closing_time_is_the_one_that_its_cell_shows() {
+    let cluster = cluster().await;
+    let sale = empty_sale(&cluster, "timed", "GBP").await;
+    // 19:01 on 14 July 2027, which is 18:01 UTC.
+    let file = workbook(&["Lot,Title,Start,Closes at", "1,Urn,5,@46582.79236111111"], "");
+    let reply = send(&sale, "/lots?dry_run=true", file).await.json();
+    assert_eq!(reply["lots"][0]["closes_at"], 1_815_588_060_000_u64, "{reply}");
+}
+
+#[tokio::test]
+async fn a_cell_merged_over_several_rows_holds_for_each_of_them() {
+    let cluster = cluster().await;
+    let sale = empty_sale(&cluster, "merged", "GBP").await;
+    let rows = ["Lot,Title,Start,Seller", "1,Urn,5,V1", "2,Jug,5", "3,Rug,5"];
+    let file = workbook(&rows, r#"<mergeCells><mergeCell ref="D2:D3"/></mergeCells>"#);
+    send(&sale, "/lots", file).await.expect_success("the workbook");
+    let lots = sale.lots().await;
+    assert_eq!(lots.iter().map(|lot| lot["seller"].as_str()).collect::<Vec<_>>(), [Some("V1"), Some("V1"), None]);
+}
+
+#[tokio::test]
+async fn bidders_and_absentee_bids_import_whole_or_not_at_all_and_a_repeat_enters_nothing_twice() {
+    let cluster = cluster().await;
+    let sale = Sale::draft(&cluster.admin(), "forms", json!({"format": "live"}), plain_lots(1)).await;
+    let faulty = "id,name,email,paddle,approved\na,Ann,nowhere,7,\nb,,,,\nc,Cy,,7,\nd,Di,,,perhaps";
+    assert_refused(
+        &send(&sale, "/bidders", faulty).await,
+        &["row 2: bidder a: email", "row 3", "row 4", "row 5: approved"],
+    );
+    assert!(sale.api.list(&sale.path("/bidders")).await.is_empty());
+    send(&sale, "/bidders", "Client ID;Name;Paddle;Limit\na;Ann;7;\nb;Bo;;1.000,00").await.expect_success("bidders");
+    sale.open().await;
+
+    let faulty = "lot,paddle,maximum\n1,7,50\n9,7,50\n1,8,50\n1,101,2000\n1,7,0.5";
+    assert_refused(
+        &send(&sale, "/absentee-bids", faulty).await,
+        &["row 3", "no lot 9", "row 4", "row 5", "limit", "row 6: amount: lot 1 starts at £1.00"],
+    );
+    for _ in 0..2 {
+        let reply = send(&sale, "/absentee-bids", "lot,id,maximum\n1,a,50\n1,b,50").await.json();
+        assert_eq!([&reply["bids"][0]["result"], &reply["bids"][1]["result"]], ["leading", "outbid"]);
+    }
+    assert_has(&sale.lot("1").await, json!({"leader": 7, "price": 5_000}));
+    assert_eq!(sale.attempts("1").await.len(), 2);
+
+    let reply = send(&sale, "/absentee-bids", "lot,id,maximum\n1,b,60\n1,a,70\n1,b,55").await.json();
+    assert_eq!([0, 1, 2].map(|row| &reply["bids"][row]["result"]), ["outbid", "leading", "too_low"]);
+}
+
+#[tokio::test]
+async fn a_folder_of_photographs_goes_to_its_lots_in_order_and_upright() {
+    let cluster = cluster().await;
+    let sale =
+        Sale::draft(&cluster.admin(), "seen", json!({}), json!([{"lot": "27A", "title": "Urn", "start": 1}])).await;
+    let folder = cluster.site.path("pictures");
+    std::fs::create_dir(&folder).unwrap();
+    let on_its_side = RgbImage::from_fn(600, 300, |x, _| Rgb([if x < 300 { 255 } else { 0 }, 0, 0]));
+    let mut encoder = JpegEncoder::new(std::fs::File::create(folder.join("27a_10.JPG")).unwrap());
+    // EXIF with one entry: orientation 6, a quarter turn clockwise.
+    encoder.set_exif_metadata(b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0".into()).unwrap();
+    on_its_side.write_with_encoder(encoder).unwrap();
+    RgbImage::new(20, 10).save(folder.join("027A_2.png")).unwrap();
+    std::fs::write(folder.join(".DS_Store"), "").unwrap();
+    std::fs::write(folder.join("28.jpg"), "").unwrap();
+
+    assert!(complaint(&cluster, "gavel sale photographs seen pictures").await.contains("28.jpg"));
+    assert!(
+        complaint(&cluster, "gavel sale photographs seen pictures/28.jpg --lot 27A").await.contains("cannot be read")
+    );
+    printed(&cluster, "rm pictures/28.jpg; for _ in 1 2; do gavel sale photographs seen pictures; done").await;
+    let mut thumbnails = Vec::new();
+    for url in sale.lot("27A").await["images"].as_array().unwrap() {
+        let reply = sale.api.with_token(None).try_get(&format!("{}?size=thumbnail", url.as_str().unwrap())).await;
+        thumbnails.push(image::load_from_memory(&reply.unwrap().body).unwrap().into_rgb8());
+    }
+    assert_eq!(thumbnails.iter().map(RgbImage::dimensions).collect::<Vec<_>>(), [(20, 10), (240, 480)]);
+    assert!(thumbnails[1][(120, 60)].0[0] > 200 && thumbnails[1][(120, 420)].0[0] < 50);
+
+    let images = sale.lot("27A").await["images"].clone();
+    printed(&cluster, "mv pictures/27a_10.JPG pictures/27A.jpg; gavel sale photographs seen pictures").await;
+    assert_eq!(sale.lot("27A").await["images"], json!([images[1], images[0]]));
+}

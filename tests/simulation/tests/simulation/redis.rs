@@ -1,0 +1,223 @@
+//! Redis in memory. Each method follows the script of the same name in store/src/lua, step by step.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    sync::Arc,
+};
+
+use gavel_proto::{
+    Timestamp,
+    codec::to_json,
+    document::{DocumentKind, Numbered},
+    job::{ByQueue, Completion, Job, JobId, Queue},
+    roster::{Assignment, Epoch, Node, NodeInfo, Partition, Partitions, Role, Roster},
+};
+use gavel_rules::message::{Message, Report};
+use gavel_store::{
+    LogName,
+    commit::{Commit, CommitResult},
+    folded::FoldedLog,
+    members::{Inbox, PollResult},
+};
+
+/// Far fewer than a real poll takes, so that inboxes are read in parts.
+const MESSAGES_IN_A_POLL: usize = 3;
+
+#[derive(Default)]
+pub struct Redis {
+    pub roster: Arc<Roster>,
+    pub heartbeats: BTreeMap<Epoch, u64>,
+    pub logs: BTreeMap<LogName, Vec<Vec<u8>>>,
+    pub inboxes: BTreeMap<Partition, VecDeque<Vec<u8>>>,
+    pub queues: ByQueue<VecDeque<Job>>,
+    pub numbers: BTreeMap<JobId, Numbered>,
+    epochs: u64,
+    roster_version: u64,
+    sales_version: u64,
+    latest_life: Timestamp,
+    lives: BTreeMap<Epoch, Timestamp>,
+    active: BTreeSet<(Partition, LogName)>,
+    consumed: BTreeMap<Partition, u64>,
+    taken: BTreeSet<JobId>,
+    orphaned: BTreeMap<JobId, u32>,
+    slots: BTreeMap<(Epoch, Queue), Job>,
+    serials: BTreeMap<&'static str, u64>,
+}
+
+pub fn prefix(kind: DocumentKind) -> &'static str {
+    if kind == DocumentKind::Invoice { "INV-" } else { "CN-" }
+}
+
+impl Redis {
+    pub fn new(partitions: Partitions) -> Self {
+        let assignments = partitions.all().map(|_| Assignment::default()).collect();
+        Self { roster: Arc::new(Roster { nodes: BTreeMap::new(), assignments }), ..Self::default() }
+    }
+
+    pub fn join(&mut self, role: Role) -> Epoch {
+        self.epochs += 1;
+        let epoch = Epoch(self.epochs);
+        let info = NodeInfo { role, pid: 0, host: String::new(), metrics_url: String::new(), link_address: None };
+        self.change_roster().nodes.insert(epoch, Node { info, leaving: false, sales_seen: 0 });
+        self.heartbeats.insert(epoch, 0);
+        epoch
+    }
+
+    pub fn heartbeat(&mut self, epoch: Epoch) -> bool {
+        self.heartbeats.get_mut(&epoch).map(|heartbeats| *heartbeats += 1).is_some()
+    }
+
+    pub fn poll(&self, epoch: Epoch, clock: Timestamp) -> PollResult {
+        let time = self.lives.values().copied().fold(clock.max(self.latest_life), Timestamp::max);
+        let (mut inboxes, mut left) = (Vec::new(), MESSAGES_IN_A_POLL);
+        for turn in 0..self.inboxes.len() {
+            let (&partition, waiting) = self.inboxes.iter().nth((turn + time.0 as usize) % self.inboxes.len()).unwrap();
+            if self.roster.assignments[partition.index()].owner == Some(epoch) {
+                let messages: Vec<Vec<u8>> = waiting.iter().take(left).cloned().collect();
+                left -= messages.len();
+                let consumed = self.consumed.get(&partition).copied().unwrap_or(0);
+                inboxes.push(Inbox { partition, consumed, has_more: messages.len() < waiting.len(), messages });
+            }
+        }
+        PollResult {
+            time,
+            roster: self.roster.clone(),
+            roster_version: self.roster_version,
+            heartbeats: self.heartbeats.clone(),
+            sales_version: self.sales_version,
+            inboxes,
+            queue_depths: ByQueue::from_fn(|queue| self.queues[queue].len()),
+        }
+    }
+
+    pub fn commit(&mut self, epoch: Epoch, commit: &Commit) -> CommitResult {
+        match self.heartbeats.get(&epoch) {
+            None => return CommitResult::Fenced,
+            Some(&last) if commit.number > last + 1 => return CommitResult::Fenced,
+            Some(&last) if commit.number <= last => return CommitResult::Saved(ByQueue::default()),
+            Some(_) => {}
+        }
+        self.heartbeats.insert(epoch, commit.number);
+        self.lives.insert(epoch, commit.alive_at);
+
+        let lots = commit.lots.iter().map(|write| (LogName::Lot(write.key.clone()), &write.block));
+        let sales = commit.sales.iter().map(|write| (LogName::Sale(write.id.clone()), &write.block));
+        lots.chain(sales).for_each(|(log, block)| self.logs.entry(log).or_default().push(block.clone()));
+        for (partition, log, is_active) in commit.activity.iter().cloned() {
+            _ = if is_active { self.active.insert((partition, log)) } else { self.active.remove(&(partition, log)) };
+        }
+        self.sales_version += commit.sales.len() as u64;
+        for &(partition, count) in &commit.consumed {
+            let inbox = self.inboxes.entry(partition).or_default();
+            inbox.drain(..count.min(inbox.len()));
+            *self.consumed.entry(partition).or_default() += count as u64;
+            self.inboxes.retain(|_, inbox| !inbox.is_empty());
+        }
+        commit.posts.iter().for_each(|(partition, message)| self.post(*partition, message));
+        for job in &commit.settled {
+            self.taken.remove(job);
+            self.orphaned.remove(job);
+        }
+        let accepted = ByQueue::from_fn(|queue| {
+            commit.offers[queue].iter().take_while(|job| self.offer(job, commit.queue_bound)).count()
+        });
+        for (other, heartbeats) in &commit.expulsions {
+            if self.heartbeats.get(other) == Some(heartbeats) {
+                self.expel(*other);
+            }
+        }
+        commit.releases.iter().for_each(|partition| self.vacate(partition.index(), commit.alive_at));
+        for partition in &commit.claims {
+            let assignment = &mut self.change_roster().assignments[partition.index()];
+            match assignment.owner {
+                None => (assignment.owner, assignment.successor) = (Some(epoch), None),
+                Some(owner) if owner != epoch => assignment.successor = Some(epoch),
+                Some(_) => {}
+            }
+        }
+        if commit.leaving && self.roster.nodes.get(&epoch).is_some_and(|node| !node.leaving) {
+            self.change_roster().nodes.entry(epoch).and_modify(|node| node.leaving = true);
+        }
+        CommitResult::Saved(accepted)
+    }
+
+    pub fn expel(&mut self, epoch: Epoch) {
+        let alive_at = self.lives.remove(&epoch).unwrap_or_default();
+        self.heartbeats.remove(&epoch);
+        self.change_roster().nodes.remove(&epoch);
+        for index in 0..self.roster.assignments.len() {
+            if self.roster.assignments[index].owner == Some(epoch) {
+                self.vacate(index, alive_at);
+            }
+        }
+        for job in Queue::ALL.map(|queue| self.slots.remove(&(epoch, queue))).into_iter().flatten() {
+            self.taken.remove(&job.id);
+            *self.orphaned.entry(job.id).or_default() += 1;
+        }
+    }
+
+    /// With how many workers have died holding the job.
+    pub fn take(&mut self, epoch: Epoch, queue: Queue) -> Option<(Job, u32)> {
+        self.roster.nodes.get(&epoch)?;
+        let job = self.slots.get(&(epoch, queue)).cloned().or_else(|| self.queues[queue].pop_front())?;
+        self.slots.insert((epoch, queue), job.clone());
+        let orphaned = self.orphaned.get(&job.id).copied().unwrap_or(0);
+        Some((job, orphaned))
+    }
+
+    pub fn number(&mut self, job: &JobId, kind: DocumentKind, clock: Timestamp) -> Numbered {
+        let give = || {
+            let serial = self.serials.entry(prefix(kind)).or_default();
+            *serial += 1;
+            Numbered { number: format!("{}{serial}", prefix(kind)), issued_at: clock }
+        };
+        self.numbers.entry(job.clone()).or_insert_with(give).clone()
+    }
+
+    pub fn finish(&mut self, epoch: Epoch, job: &JobId, completion: &Completion) {
+        if self.slots.get(&(epoch, job.queue)).is_some_and(|held| held.id == *job) {
+            self.slots.remove(&(epoch, job.queue));
+            let partition = Partitions(self.roster.assignments.len() as u16).of_sale(&job.sale);
+            let report = Report::Done { job: job.clone(), completion: completion.clone() };
+            self.post(partition, &Message::ToSale { sale: job.sale.clone(), report });
+        }
+    }
+
+    /// The first half of `Store::load_partition`: a folded log for each active log, reusing those that are known.
+    pub fn list_active(&self, partition: Partition, known: &[FoldedLog]) -> Vec<FoldedLog> {
+        let folded = |log: &LogName| known.iter().find(|it| it.name() == *log).cloned();
+        let active = self.active.iter().filter(|(it, _)| *it == partition);
+        active.map(|(_, log)| folded(log).unwrap_or_else(|| FoldedLog::empty(log.clone()))).collect()
+    }
+
+    pub fn catch_up(&self, folded: &FoldedLog) -> FoldedLog {
+        let mut caught_up = folded.clone();
+        let unread = self.logs.get(&folded.name()).into_iter().flatten().skip(folded.blocks());
+        unread.for_each(|block| caught_up.apply_block(block));
+        caught_up
+    }
+
+    pub fn change_roster(&mut self) -> &mut Roster {
+        self.roster_version += 1;
+        Arc::make_mut(&mut self.roster)
+    }
+
+    fn offer(&mut self, job: &Job, bound: usize) -> bool {
+        let queue = &mut self.queues[job.id.queue];
+        if queue.len() < bound && self.taken.insert(job.id.clone()) {
+            queue.push_back(job.clone());
+        }
+        self.taken.contains(&job.id)
+    }
+
+    fn post(&mut self, partition: Partition, message: &Message) {
+        self.inboxes.entry(partition).or_default().push_back(to_json(message).into_bytes());
+    }
+
+    fn vacate(&mut self, index: usize, alive_at: Timestamp) {
+        self.latest_life = self.latest_life.max(alive_at);
+        let roster = self.change_roster();
+        let owner = roster.assignments[index].successor.filter(|successor| roster.nodes.contains_key(successor));
+        roster.assignments[index] = Assignment { owner, successor: None, vacated_at: Some(alive_at) };
+    }
+}

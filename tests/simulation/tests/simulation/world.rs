@@ -1,0 +1,343 @@
+//! Time, the queue, and the network between processes and to Redis.
+
+use std::{collections::BTreeMap, ops::Range, rc::Rc};
+
+use gavel_proto::{
+    Timestamp,
+    document::{DocumentKind, Numbered},
+    job::{Completion, Job, JobId, Queue},
+    link::{ToGateway, ToShard},
+    roster::{Epoch, Partitions, Role},
+};
+use gavel_shard::machine::{Event, Link, Load};
+use gavel_store::{
+    commit::{Commit, CommitResult},
+    folded::FoldedLog,
+    members::PollResult,
+};
+use rand::{Rng, SeedableRng, rngs::SmallRng};
+
+use crate::{
+    audit::{Audit, Outage},
+    clients::Clients,
+    faults::FaultPlan,
+    gateways::GatewayProcess,
+    redis::Redis,
+    shards::ShardProcess,
+    tally::Tally,
+};
+
+pub const PARTITIONS: Partitions = Partitions(4);
+/// What Redis's clock reads when a run begins.
+pub const START_MS: u64 = 1_800_000_000_000;
+/// Once the faults stop, everything must be settled within this long.
+const SETTLING_MS: u64 = 90_000;
+/// As in `gavel_runtime::clock`.
+const STEP_MS: u64 = 250;
+
+pub struct World {
+    /// True time, in milliseconds since the run began. No process can read it.
+    pub now: u64,
+    pub rng: SmallRng,
+    pub redis: Redis,
+    pub redis_host: Host,
+    pub queue_bound: usize,
+    pub hosts: BTreeMap<Epoch, Host>,
+    pub shards: BTreeMap<Epoch, Box<ShardProcess>>,
+    pub gateways: BTreeMap<Epoch, Box<GatewayProcess>>,
+    /// Indexed by link.
+    pub wires: Vec<Wire>,
+    pub clients: Clients,
+    pub faults: FaultPlan,
+    pub audit: Audit,
+    pub tally: Tally,
+    queue: BTreeMap<(u64, u64), Scheduled>,
+    scheduled: u64,
+}
+
+/// A running process's clock, and the faults that it is under.
+#[derive(Default)]
+pub struct Host {
+    pub role: Option<Role>,
+    /// What its clock reads at true time 0.
+    pub origin_ms: u64,
+    pub frozen_until: u64,
+    pub slow_until: u64,
+    pub loses_replies_until: u64,
+    pub without_redis_until: u64,
+}
+
+pub struct Wire {
+    pub gateway: Epoch,
+    pub shard: Epoch,
+    /// It carries nothing more, and neither end is told.
+    pub is_severed: bool,
+    /// When the last message arrives, so that none overtakes it.
+    pub busy_until: u64,
+}
+
+pub enum Scheduled {
+    Start(Role, u64),
+    AtRedis(Epoch, Call),
+    /// A send that timed out and still runs, with nobody to hear the reply.
+    LateCall(Epoch, Call),
+    AtProcess(Epoch, Input),
+    Send(usize),
+    ClientsAct,
+    PlanFault,
+}
+
+#[derive(Clone)]
+pub enum Call {
+    Poll,
+    Beat(Timestamp),
+    Commit(Rc<Commit>),
+    ListActive(Load, Vec<FoldedLog>),
+    ReadPartition(Load, Vec<FoldedLog>),
+    ReadLog(Load, FoldedLog),
+    Leave,
+    Take(Queue),
+    Number(JobId, DocumentKind, u32),
+    Finish(JobId, Completion),
+}
+
+pub enum Input {
+    Alarm,
+    Expelled,
+    PollResult(PollResult),
+    Leased(Timestamp),
+    /// The reply to one call, which leads straight to another.
+    Then(Call),
+    Machine(Event),
+    Opened(Link),
+    Closed(Link),
+    FromGateway(Link, ToShard),
+    FromShard(Link, ToGateway),
+    ClientRequest(usize),
+    Taken(Queue, Option<(Job, u32)>),
+    Numbered(JobId, Numbered, u32),
+}
+
+impl World {
+    pub fn new(seed: u64, is_traced: bool) -> Self {
+        let mut rng = SmallRng::seed_from_u64(seed);
+        Self {
+            now: 0,
+            redis: Redis::new(PARTITIONS),
+            redis_host: Host { origin_ms: START_MS, ..Host::default() },
+            queue_bound: rng.random_range(1..=3),
+            hosts: BTreeMap::new(),
+            shards: BTreeMap::new(),
+            gateways: BTreeMap::new(),
+            wires: Vec::new(),
+            clients: Clients::default(),
+            faults: FaultPlan::new(&mut rng),
+            audit: Audit::new(is_traced),
+            tally: Tally::default(),
+            queue: BTreeMap::new(),
+            scheduled: 0,
+            rng,
+        }
+    }
+
+    pub fn run(mut self) -> Self {
+        for (role, most) in [(Role::Shard, 3), (Role::Gateway, 2), (Role::Worker, 2)] {
+            for _ in 0..self.rng.random_range(1..=most) {
+                self.after(0..50, Scheduled::Start(role, 0));
+            }
+        }
+        self.plan_sales();
+        self.after(200..1_500, Scheduled::PlanFault);
+        while !self.clients.have_finished {
+            let ((time, order), scheduled_event) = self.queue.pop_first().expect("clients act until they go home");
+            self.now = time;
+            match self.held_until(&scheduled_event) {
+                until if until > time => drop(self.queue.insert((until, order), scheduled_event)),
+                _ => self.step(scheduled_event),
+            }
+            assert!(time < self.faults.ends_at + SETTLING_MS, "settled: {}", self.unsettled().unwrap_or_default());
+        }
+        self.audit.close_the_books(&self.redis);
+        self.audit.count(&mut self.tally);
+        self
+    }
+
+    pub fn after(&mut self, wait_ms: Range<u64>, scheduled_event: Scheduled) {
+        let time = self.now + self.rng.random_range(wait_ms);
+        self.at(time, scheduled_event);
+    }
+
+    pub fn at(&mut self, time: u64, scheduled_event: Scheduled) {
+        self.scheduled += 1;
+        self.queue.insert((time, self.scheduled), scheduled_event);
+    }
+
+    pub fn one_in(&mut self, times: u32) -> bool {
+        self.rng.random_ratio(1, times)
+    }
+
+    pub fn clock(&self, epoch: Epoch) -> Timestamp {
+        Timestamp(self.hosts[&epoch].origin_ms + self.now)
+    }
+
+    pub fn redis_clock(&self) -> Timestamp {
+        Timestamp(self.redis_host.origin_ms + self.now)
+    }
+
+    /// True if the process's time stepped forward.
+    pub fn follow_clock(&mut self, epoch: Epoch, reading: Timestamp) -> bool {
+        let behind_ms = reading.ms_since(self.clock(epoch));
+        self.host(epoch).origin_ms += behind_ms;
+        behind_ms > STEP_MS
+    }
+
+    pub fn host(&mut self, epoch: Epoch) -> &mut Host {
+        self.hosts.get_mut(&epoch).expect("the process is running")
+    }
+
+    pub fn call(&mut self, epoch: Epoch, pause_ms: u64, call: Call) {
+        let time = self.now + pause_ms + self.latency(epoch);
+        self.at(time, Scheduled::AtRedis(epoch, call));
+    }
+
+    pub fn send(&mut self, link: Link, to: Role, input: Input) {
+        let Wire { gateway, shard, is_severed, busy_until } = self.wires[link.0 as usize];
+        if !is_severed {
+            let time = busy_until.max(self.now + self.latency(shard));
+            self.wires[link.0 as usize].busy_until = time;
+            self.at(time, Scheduled::AtProcess(if to == Role::Shard { shard } else { gateway }, input));
+        }
+    }
+
+    /// Ends a process, with all that it has not saved. Returns the origin of its clock.
+    pub fn kill(&mut self, epoch: Epoch) -> u64 {
+        for index in 0..self.wires.len() {
+            let (link, Wire { gateway, shard, .. }) = (Link(index as u64), &self.wires[index]);
+            if [*gateway, *shard].contains(&epoch) {
+                self.send(link, if *shard == epoch { Role::Gateway } else { Role::Shard }, Input::Closed(link));
+            }
+        }
+        self.shards.remove(&epoch);
+        self.gateways.remove(&epoch);
+        self.hosts.remove(&epoch).expect("the process is running").origin_ms
+    }
+
+    fn latency(&mut self, epoch: Epoch) -> u64 {
+        let is_slow = self.hosts.get(&epoch).is_some_and(|host| host.slow_until > self.now);
+        self.rng.random_range(if is_slow { 1..400 } else { 1..4 })
+    }
+
+    fn held_until(&self, scheduled_event: &Scheduled) -> u64 {
+        let host = |epoch: &Epoch, until: fn(&Host) -> u64| self.hosts.get(epoch).map_or(0, until);
+        match scheduled_event {
+            Scheduled::Start(..) | Scheduled::LateCall(..) => self.redis_host.frozen_until,
+            Scheduled::AtRedis(epoch, _) => self.redis_host.frozen_until.max(host(epoch, |it| it.without_redis_until)),
+            Scheduled::AtProcess(epoch, _) => host(epoch, |it| it.frozen_until),
+            Scheduled::Send(_) | Scheduled::ClientsAct | Scheduled::PlanFault => 0,
+        }
+    }
+
+    fn step(&mut self, scheduled_event: Scheduled) {
+        match scheduled_event {
+            Scheduled::Start(role, origin_ms) => self.start(role, origin_ms),
+            Scheduled::AtRedis(epoch, call) => self.serve(epoch, call),
+            Scheduled::LateCall(epoch, call) => drop(self.execute(epoch, &call)),
+            Scheduled::AtProcess(epoch, input) => match (self.hosts.get(&epoch).and_then(|host| host.role), input) {
+                (None, _) => {}
+                (Some(role), Input::Expelled) => {
+                    self.tally.count("expelled processes that woke", 1);
+                    let origin_ms = self.kill(epoch);
+                    self.after(1..20, Scheduled::Start(role, origin_ms));
+                }
+                (Some(_), Input::Then(call)) => self.call(epoch, 0, call),
+                (Some(Role::Shard), input) => self.drive_shard(epoch, input),
+                (Some(Role::Gateway), input) => self.drive_gateway(epoch, input),
+                (Some(Role::Worker), input) => self.drive_worker(epoch, input),
+            },
+            Scheduled::Send(request_index) => self.send_request(request_index),
+            Scheduled::ClientsAct => self.clients_act(),
+            Scheduled::PlanFault => self.plan_fault(),
+        }
+    }
+
+    fn start(&mut self, role: Role, origin_ms: u64) {
+        let epoch = self.redis.join(role);
+        self.audit.trace(format_args!("{}: {role:?} {epoch} joins", self.now));
+        self.hosts.insert(epoch, Host { role: Some(role), origin_ms, ..Host::default() });
+        let polled = self.redis.poll(epoch, self.redis_clock());
+        self.follow_clock(epoch, polled.time);
+        match role {
+            Role::Shard => self.start_shard(epoch, polled),
+            Role::Gateway => self.start_gateway(epoch, polled),
+            Role::Worker => self.start_worker(epoch),
+        }
+    }
+
+    /// A caller that hears nothing sends the same call again, as `Store::retry_until_ok` does.
+    fn serve(&mut self, epoch: Epoch, call: Call) {
+        let reply = self.execute(epoch, &call);
+        let is_lossy = self.hosts.get(&epoch).is_some_and(|host| host.loses_replies_until > self.now);
+        if is_lossy && !self.one_in(3) {
+            if matches!(call, Call::Commit(_)) && self.one_in(2) {
+                self.after(1..3_000, Scheduled::LateCall(epoch, call.clone()));
+            }
+            self.after(20..500, Scheduled::AtProcess(epoch, Input::Then(call)));
+        } else if let Some(reply) = reply {
+            let time = self.now + self.latency(epoch);
+            self.at(time, Scheduled::AtProcess(epoch, reply));
+        }
+    }
+
+    fn execute(&mut self, epoch: Epoch, call: &Call) -> Option<Input> {
+        let (before, clock) = (self.redis.roster.clone(), self.redis_clock());
+        let redis = &mut self.redis;
+        let reply = match call {
+            Call::Poll => Some(Input::PollResult(redis.poll(epoch, clock))),
+            Call::Beat(sent_at) => Some(if redis.heartbeat(epoch) { Input::Leased(*sent_at) } else { Input::Expelled }),
+            Call::Commit(commit) => {
+                let last = redis.heartbeats.get(&epoch).copied();
+                let receipt = redis.commit(epoch, commit);
+                if redis.heartbeats.get(&epoch).copied() != last {
+                    self.audit.saved(epoch, commit, &before);
+                }
+                let longest = redis.queues.values().map(|queue| queue.len()).max();
+                assert!(longest <= Some(self.queue_bound), "bounded list: it holds {longest:?} jobs");
+                Some(match receipt {
+                    CommitResult::Saved(accepted) => Input::Machine(Event::Saved(accepted)),
+                    CommitResult::Fenced => Input::Expelled,
+                })
+            }
+            Call::ListActive(load, known) => {
+                Some(Input::Then(Call::ReadPartition(*load, redis.list_active(load.partition, known))))
+            }
+            Call::ReadPartition(load, folded_logs) => {
+                let folded_logs = folded_logs.iter().map(|folded| redis.catch_up(folded)).collect();
+                Some(Input::Machine(Event::PartitionLoaded(*load, folded_logs)))
+            }
+            Call::ReadLog(load, folded) => Some(Input::Machine(Event::LogLoaded(*load, redis.catch_up(folded)))),
+            Call::Leave => {
+                redis.expel(epoch);
+                None
+            }
+            Call::Take(queue) => Some(Input::Taken(*queue, redis.take(epoch, *queue))),
+            Call::Number(job, kind, orphaned) => {
+                Some(Input::Numbered(job.clone(), redis.number(job, *kind, clock), *orphaned))
+            }
+            Call::Finish(job, completion) => {
+                redis.finish(epoch, job, completion);
+                Some(Input::Then(Call::Take(job.queue)))
+            }
+        };
+        for (partition, (was, is)) in
+            PARTITIONS.all().zip(before.assignments.iter().zip(&self.redis.roster.assignments))
+        {
+            if let Some(shard) = is.owner.filter(|it| was.owner != is.owner && self.hosts.contains_key(it)) {
+                self.audit.trace(format_args!("{}: shard {shard} owns {partition:?}", self.now));
+                self.tally.count("changes of owner", 1);
+                let (from, until) = (Timestamp::default(), self.clock(shard));
+                self.audit.outages.push(Outage { shard, partition: Some(partition), from, until });
+            }
+        }
+        reply
+    }
+}

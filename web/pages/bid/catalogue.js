@@ -1,0 +1,152 @@
+// The catalogue. Only the rows in view exist, and only their lots are watched, so its length costs nothing.
+
+import { byId, make, mark, show } from "../shared/dom.js";
+import { countdownOf, photographsOf, priceOf, thumbnail } from "../shared/lot-display.js";
+import { lotLink } from "../shared/sign-in.js";
+
+/** @import { Lot } from "../client.js" */
+
+/** The height of a row, as in the style sheet. */
+const ROW_REM = 6.5;
+/** Kept on either side of the view, for a quick scroll and for the Tab key. */
+const SPARE_ROWS = 4;
+/** @type {Record<string, string>} */
+const STATUSES = { leading: "Leading", outbid: "Outbid", won: "Won", lost: "Not won" };
+
+export class Catalogue {
+  #visit;
+  #scroller = byId("catalogue");
+  #list = byId("rows");
+  #search = byId("search", HTMLInputElement);
+  #isMineOnly = false;
+  /** @type {Lot[]} */
+  #found = [];
+  /** What `#found` was made from. @type {unknown[]} */
+  #sources = [];
+  /** @type {WeakMap<Lot, string>} */
+  #words = new WeakMap();
+  /** @type {Map<Lot, Row>} */
+  #rows = new Map();
+
+  /** @param {import("./visit.js").Visit} visit @param {() => void} redraw */
+  constructor(visit, redraw) {
+    this.#visit = visit;
+    const refine = () => {
+      this.#scroller.scrollTop = 0;
+      redraw();
+    };
+    /** @param {boolean} isMineOnly */
+    const choose = (isMineOnly) => {
+      this.#isMineOnly = isMineOnly;
+      byId("all-lots").ariaPressed = String(!isMineOnly);
+      byId("my-lots").ariaPressed = String(isMineOnly);
+      refine();
+    };
+    byId("all-lots").onclick = () => choose(false);
+    byId("my-lots").onclick = () => choose(true);
+    this.#search.oninput = refine;
+    this.#scroller.addEventListener("scroll", redraw, { passive: true });
+    addEventListener("resize", redraw);
+  }
+
+  get lotsInView() {
+    return [...this.#rows.keys()].map(({ lot }) => lot);
+  }
+
+  /** It measures, so it is cheapest before anything else is drawn. @param {Lot | undefined} chosen */
+  draw(chosen) {
+    const rowPixels = ROW_REM * Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+    const { scrollTop, clientHeight } = this.#scroller;
+    this.#find();
+    const first = Math.max(0, Math.floor(scrollTop / rowPixels) - SPARE_ROWS);
+    const lots = this.#found.slice(first, Math.ceil((scrollTop + clientHeight) / rowPixels) + SPARE_ROWS);
+    this.#list.style.height = `${this.#found.length * ROW_REM}rem`;
+    this.#list.style.paddingTop = `${first * ROW_REM}rem`;
+
+    for (const [lot, row] of this.#rows) {
+      if (lots.includes(lot)) continue;
+      row.item.remove();
+      this.#rows.delete(lot);
+    }
+    for (const [place, lot] of lots.entries()) {
+      const row = this.#rows.get(lot) ?? new Row(lot, this.#visit);
+      this.#rows.set(lot, row);
+      // A row that stays is not moved, or it would lose the keyboard's focus.
+      const there = this.#list.children[place] ?? null;
+      if (there !== row.item) this.#list.insertBefore(row.item, there);
+      mark(row.item, "aria-posinset", String(first + place + 1));
+      mark(row.item, "aria-setsize", String(this.#found.length));
+      row.draw(lot === chosen);
+    }
+    const count = this.#found.length;
+    show("found", this.#visit.isCatalogueWhole ? `${count.toLocaleString("en")} ${count === 1 ? "lot" : "lots"}` : "");
+  }
+
+  #find() {
+    const { catalogue, standings } = this.#visit;
+    const sources = [catalogue, this.#search.value, this.#isMineOnly && standings.size];
+    if (sources.every((source, place) => source === this.#sources[place])) return;
+    this.#sources = sources;
+    const query = fold(this.#search.value).trim();
+    const wanted = query.split(/\s+/).filter(Boolean);
+    const lots = this.#isMineOnly ? catalogue.filter(({ lot }) => standings.has(lot)) : catalogue;
+    const found = lots.filter((lot) => {
+      const words = this.#wordsOf(lot);
+      return wanted.every((word) => words.includes(word));
+    });
+    const numbered = this.#visit.lot(query.replace(/^lot\s+/, "").toUpperCase());
+    this.#found = numbered && found.includes(numbered) ? [numbered, ...found.filter((lot) => lot !== numbered)] : found;
+  }
+
+  /** @param {Lot} lot */
+  #wordsOf(lot) {
+    const words = this.#words.get(lot) ?? fold(`lot ${lot.lot} ${lot.title} ${lot.description ?? ""}`);
+    this.#words.set(lot, words);
+    return words;
+  }
+}
+
+class Row {
+  #lot;
+  #visit;
+  #link;
+  #clock = make("span", { className: "clock" });
+  #price = make("span");
+  #status = make("span");
+
+  /** @param {Lot} lot @param {import("./visit.js").Visit} visit */
+  constructor(lot, visit) {
+    this.#lot = lot;
+    this.#visit = visit;
+    const estimate = visit.currency.estimate(lot);
+    this.#link = make(
+      "a",
+      { href: lotLink(visit.terms.id, lot.lot) },
+      make("span", { className: "mount" }, ...photographsOf(lot).slice(0, 1).map(thumbnail)),
+      make("span", { className: "eyebrow ends" }, make("span", {}, `Lot ${lot.lot}`), this.#clock),
+      make("span", { className: "title" }, lot.title),
+      make("span", { className: "quiet" }, estimate && `Estimate ${estimate}`),
+      make("span", { className: "ends" }, this.#price, this.#status),
+    );
+    this.#link.dataset.lot = lot.lot;
+    this.item = make("li", {}, this.#link);
+  }
+
+  /** @param {boolean} isChosen */
+  draw(isChosen) {
+    const [lot, { currency, sale, saleroom }] = [this.#lot, this.#visit];
+    const { label, figure } = priceOf(lot, currency);
+    const status = this.#visit.status(lot) ?? "";
+    const isOnRostrum = sale.current === lot.lot && lot.state === "open";
+    show(this.#clock, isOnRostrum ? "Now selling" : countdownOf(lot, saleroom).figure);
+    show(this.#price, label === "Result" ? figure : `${label} ${figure}`);
+    show(this.#status, STATUSES[status] ?? "");
+    mark(this.#status, "data-status", status);
+    mark(this.#link, "aria-current", String(isChosen));
+  }
+}
+
+/** So that "sevres" finds "Sèvres". @param {string} text */
+function fold(text) {
+  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+}

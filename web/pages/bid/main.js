@@ -1,0 +1,150 @@
+// The bidder's page. Messages only change the `Visit`; the page is drawn from it at most once a frame.
+
+import { Account } from "./account.js";
+import { Catalogue } from "./catalogue.js";
+import { LotView } from "./lot.js";
+import { Paddle } from "./paddle.js";
+import { Visit } from "./visit.js";
+import { Api, ApiError } from "../client.js";
+import { byId, explain, make, mark, onceAFrame, show } from "../shared/dom.js";
+import { connectionWords, isBiddable } from "../shared/lot-display.js";
+import { persistently } from "../shared/retry.js";
+import { lotLink, signIn, signOut } from "../shared/sign-in.js";
+
+/** @import { Lot, Sale } from "../client.js" */
+
+/** Clocks move, and the watched lots catch up with a scroll, this often. */
+const TICK_MS = 200;
+const NEWS_MS = 10_000;
+
+class Page {
+  #redraw = onceAFrame(() => this.#draw());
+  /** The lot that the address names. Without one the page follows the rostrum. @type {string | null} */
+  #chosen = null;
+  /** @type {Lot | undefined} */
+  #shown;
+  /** It runs down only while the page can be seen. */
+  #newsLeftMs = 0;
+
+  /** @param {Api} api @param {Sale} terms */
+  constructor(api, terms) {
+    this.visit = new Visit(api, terms, this.#redraw, (news) => this.#tell(news));
+    this.account = new Account(this.visit);
+    this.lotView = new LotView(this.visit);
+    this.paddle = new Paddle(this.visit, () => this.account.register());
+    this.catalogue = new Catalogue(this.visit, this.#redraw);
+
+    document.title = terms.title;
+    show("house", terms.house.name || "Gavel");
+    show("sale-title", terms.title);
+    byId("rehearsal").hidden = !terms.rehearsal;
+    byId("follow", HTMLAnchorElement).href = lotLink(terms.id);
+    byId("browse").onclick = () => {
+      if (isBrowsing()) return this.#turnToLot();
+      byId("all-lots").focus({ preventScroll: true });
+      byId("lots").scrollIntoView({ block: "end" });
+    };
+    // The catalogue fills what the banners leave of a phone's screen.
+    const fit = () => byId("lots").style.setProperty("--top-height", `${byId("top").offsetHeight}px`);
+    new ResizeObserver(fit).observe(byId("top"));
+    // The row of the lot in view changes no address, yet should lead to it.
+    byId("rows").onclick = () => this.#turnToLot();
+    addEventListener("hashchange", () => {
+      this.#readAddress();
+      this.#turnToLot();
+    });
+    this.#readAddress();
+    setInterval(() => {
+      if (!document.hidden) this.#newsLeftMs -= TICK_MS;
+      if (this.#newsLeftMs <= 0) show("elsewhere", "");
+      this.#watch();
+      this.#redraw();
+    }, TICK_MS);
+  }
+
+  #readAddress() {
+    this.#chosen = new URLSearchParams(location.hash.slice(1)).get("lot")?.toUpperCase() ?? null;
+    if (this.#chosen) this.visit.readLot(this.#chosen);
+    this.#draw();
+    this.#watch();
+  }
+
+  #turnToLot() {
+    byId("lot-title").focus({ preventScroll: true });
+    byId("lot").scrollTop = 0;
+    scrollTo(0, 0);
+  }
+
+  #watch() {
+    this.visit.saleroom.watch([...this.catalogue.lotsInView, ...(this.#shown ? [this.#shown.lot] : [])]);
+  }
+
+  #lotToShow() {
+    const { visit } = this;
+    const { current } = visit.sale;
+    // Whoever is looking at the lot that is called goes on with the sale from there.
+    if (this.#chosen && this.#chosen === current) {
+      this.#chosen = null;
+      history.replaceState(null, "", lotLink(visit.terms.id));
+    }
+    const named = visit.lot(this.#chosen) ?? visit.lot(current) ?? this.#shown;
+    return named ?? visit.catalogue.find(isBiddable) ?? (visit.isCatalogueWhole ? visit.catalogue[0] : undefined);
+  }
+
+  #draw() {
+    const { sale, saleroom, isCatalogueWhole } = this.visit;
+    const [before, lot] = [this.#shown, this.#lotToShow()];
+    this.#shown = lot;
+    // The next lot may be called a moment after the hammer, too soon for the winner to have seen the result.
+    if (before && before !== lot && !this.#chosen && this.visit.status(before) === "won") {
+      this.#tell({ lot: before.lot, status: "won" });
+    }
+    byId("sale").hidden = !lot;
+    const browse = isBrowsing() && lot ? `Lot ${lot.lot}` : "All lots";
+    this.catalogue.draw(lot);
+    show("browse", browse);
+    show("waiting", lot ? "" : isCatalogueWhole ? "This sale has no lots yet." : "Joining the sale…");
+    show("connection", connectionWords(saleroom.connection));
+    mark(byId("connection"), "data-state", saleroom.connection.state);
+    show("announcement", sale.announcement ?? "");
+    this.account.draw();
+    if (!lot) return;
+    byId("follow").hidden = !sale.current || sale.current === lot.lot || sale.state === "ended";
+    this.lotView.draw(lot);
+    this.paddle.draw(lot);
+  }
+
+  /** News of a lot that is not in view. @param {{lot: string, status: string}} standing */
+  #tell({ lot, status }) {
+    const words = { outbid: `You are outbid on lot ${lot}`, won: `You won lot ${lot}` }[status];
+    if (!words || (lot === this.#shown?.lot && !isBrowsing())) return;
+    const news = byId("elsewhere");
+    const onclick = () => {
+      news.replaceChildren();
+      this.#turnToLot();
+    };
+    news.replaceChildren(make("a", { href: lotLink(this.visit.terms.id, lot), onclick }, words));
+    mark(news, "data-status", status);
+    this.#newsLeftMs = NEWS_MS;
+  }
+}
+
+/** Whether a phone has been scrolled down to the catalogue. */
+function isBrowsing() {
+  return scrollY > 0 && byId("lots").getBoundingClientRect().top < innerHeight / 3;
+}
+
+const { sale, token } = signIn();
+try {
+  if (!sale) throw new Error("This link names no sale. Open the whole link that you were given.");
+  const api = new Api({ token });
+  const readTerms = () => api.get(`/sales/${encodeURIComponent(sale)}`);
+  new Page(api, await persistently(readTerms, (reason) => show("waiting", reason)));
+} catch (error) {
+  const isBadLink = error instanceof ApiError && error.status === 401;
+  show(
+    "waiting",
+    isBadLink ? "Your sign-in link is incomplete or has expired. Ask the house for another." : explain(error),
+  );
+  if (isBadLink) byId("waiting").append(make("button", { onclick: () => signOut(sale) }, "Watch without signing in"));
+}

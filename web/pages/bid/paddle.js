@@ -1,0 +1,170 @@
+// Bidding: the large button, a maximum, and the review that each passes through.
+
+import { costOf } from "./cost.js";
+import { MAX_BID } from "../client.js";
+import { byId, explain, make, mark, show } from "../shared/dom.js";
+import { isBiddable } from "../shared/lot-display.js";
+
+/**
+ * @import { Ack, Lot } from "../client.js"
+ * @typedef {{lot: Lot, amount: number, max: boolean}} Proposal
+ */
+
+/** @type {Record<string, string>} */
+const REFUSALS = {
+  too_low: "the bidding had already passed it",
+  already_leading: "you already hold the bid",
+  below_own_maximum: "you have already left as much or more",
+  not_open: "the lot has not been called yet",
+  paused: "the sale is paused",
+  closed: "the lot had closed",
+  over_limit: "it is above your limit, which the house can raise",
+  not_approved: "the house has not approved you for this sale",
+};
+
+export class Paddle {
+  #visit;
+  #register;
+  #review = byId("review", HTMLDialogElement);
+  #maximum = byId("maximum", HTMLInputElement);
+  /** @type {Lot | undefined} */
+  #lot;
+  /** What the large button does. It is set with the button's words, so the two cannot differ.
+   * @type {(() => void) | undefined} */
+  #press;
+  /** Fixed while the review is open, whatever the bidding does. @type {Proposal | undefined} */
+  #proposal;
+
+  /** @param {import("./visit.js").Visit} visit @param {() => void} register */
+  constructor(visit, register) {
+    this.#visit = visit;
+    this.#register = register;
+    byId("bid").onclick = () => this.#press?.();
+    byId("cancel").onclick = () => this.#review.close();
+    // Neither a double tap nor a held key on the large button may confirm as well.
+    byId("confirm").addEventListener("click", ({ detail: taps }) => taps > 1 || this.#confirm());
+    byId("confirm").addEventListener("keydown", (event) => {
+      if (event.repeat && event.key === "Enter") event.preventDefault();
+    });
+    byId("maximum-form").onsubmit = (event) => {
+      event.preventDefault();
+      this.#proposeMaximum();
+    };
+    this.#maximum.oninput = () => this.#maximum.setCustomValidity("");
+    show("maximum-label", `Let us bid for you, up to (${visit.currency.code})`);
+  }
+
+  /** @param {Lot} lot */
+  draw(lot) {
+    if (lot !== this.#lot) {
+      this.#maximum.value = "";
+      show("notice", "");
+    }
+    this.#lot = lot;
+    const [words, press] = this.#offer(lot);
+    this.#press = press;
+    show("bid", words);
+    // Not `disabled`, which would take the keyboard's place away.
+    mark(byId("bid"), "aria-disabled", String(!press));
+    byId("maximum-form").hidden = !(isBiddable(lot) && this.#visit.me?.approved);
+    if (this.#review.open && this.#proposal) this.#drawOvertaken(this.#proposal);
+  }
+
+  /** @param {Lot} lot @returns {[words: string, press?: () => void]} */
+  #offer(lot) {
+    const { api, currency, me, sale, saleroom, sending, terms } = this.#visit;
+    const unanswered = sending.get(lot.lot);
+    if (unanswered) return [`Sending ${currency.format(unanswered)}…`];
+    if (!isBiddable(lot)) return ["Bidding has closed"];
+    if (saleroom.connection.state === "stopped") return ["Not connected"];
+    if (saleroom.connection.state !== "connected") return ["Connecting…"];
+    if (!api.token || me?.paddle === null) return ["Register to bid", this.#register];
+    if (!me) return ["Signing in…"];
+    if (!me.approved) return ["Awaiting approval"];
+    if (sale.state === "paused") return ["The sale is paused"];
+    if (lot.state === "upcoming") return ["Leave a maximum", () => this.#maximum.focus()];
+    if (this.#visit.status(lot) === "leading" && lot.reserve_met && !terms.self_outbid) return ["You hold the bid"];
+    const proposal = { lot, amount: lot.ask, max: false };
+    return [`Bid ${currency.format(proposal.amount)}`, () => this.#propose(proposal)];
+  }
+
+  #proposeMaximum() {
+    const { currency } = this.#visit;
+    const [lot, amount] = [this.#lot, currency.parse(this.#maximum.value)];
+    if (!lot) return;
+    if (!amount || amount > MAX_BID) return this.#refuseMaximum("Type an amount in figures, such as 1200.");
+    if (amount < lot.ask && this.#visit.status(lot) !== "leading") {
+      return this.#refuseMaximum(`The least that you can bid is ${currency.format(lot.ask)}.`);
+    }
+    this.#propose({ lot, amount, max: true });
+  }
+
+  /** @param {string} reason */
+  #refuseMaximum(reason) {
+    this.#maximum.setCustomValidity(reason);
+    this.#maximum.reportValidity();
+  }
+
+  /** @param {Proposal} proposal */
+  #propose(proposal) {
+    const { lot, amount, max } = proposal;
+    const { currency, terms } = this.#visit;
+    const { premium, tax, total } = costOf(amount, terms, lot.tax_scheme ?? undefined);
+    /** @param {string} name @param {number} sum */
+    const line = (name, sum) =>
+      make("tr", {}, make("th", { scope: "row" }, name), make("td", { className: "amount" }, currency.exact(sum)));
+    this.#proposal = proposal;
+    show("review-lot", `Lot ${lot.lot}: ${lot.title}`);
+    show("review-heading", `${max ? "Bid up to" : "Bid"} ${currency.format(amount)}`);
+    byId("cost").replaceChildren(
+      line(max ? "Your maximum" : "Your bid", amount),
+      ...(premium ? [line("Buyer’s premium", premium)] : []),
+      ...(tax ? [line(`Tax at ${terms.tax.percent}%`, tax)] : []),
+      line(max ? "The most you would pay" : "Total if you win", total),
+    );
+    const maximumTerms = "We bid only what keeps you ahead. An amount between two steps may fall to the lower one. ";
+    show("review-terms", `${max ? maximumTerms : ""}A bid cannot be taken back here.`);
+    show("confirm", `Confirm ${currency.format(amount)}`);
+    this.#drawOvertaken(proposal);
+    if (!this.#review.open) this.#review.showModal();
+    byId("confirm").focus();
+  }
+
+  /** @param {Proposal} proposal */
+  #drawOvertaken({ lot, amount, max }) {
+    const { currency, saleroom } = this.#visit;
+    const isPassed = isBiddable(lot) && lot.ask > amount && this.#visit.status(lot) !== "leading";
+    const warnings = [
+      !isBiddable(lot) && "This lot has closed.",
+      isPassed && `The bidding has passed ${currency.format(amount)}.`,
+      saleroom.connection.state === "reconnecting" && "Connection lost. A bid is sent when it returns.",
+    ];
+    show("overtaken", warnings.find(Boolean) || "");
+    const again = byId("bid-again");
+    again.hidden = !isPassed || max;
+    if (again.hidden) return;
+    const next = { lot, amount: lot.ask, max };
+    show(again, `Review a bid of ${currency.format(next.amount)}`);
+    again.onclick = () => this.#propose(next);
+  }
+
+  async #confirm() {
+    const proposal = this.#proposal;
+    this.#proposal = undefined;
+    this.#review.close();
+    if (!proposal) return;
+    if (proposal.max) this.#maximum.value = "";
+    show("notice", "");
+    const answer = this.#visit.bid(proposal.lot.lot, proposal.amount, proposal.max);
+    show("notice", await answer.then((ack) => this.#report(proposal, ack), explain));
+  }
+
+  /** It names the lot, since another may be in view by now. @param {Proposal} proposal @param {Ack} ack */
+  #report({ lot, amount, max }, { result, reason = "", amount: counted }) {
+    const { currency } = this.#visit;
+    const yours = `Your ${max ? "maximum" : "bid"} of ${currency.format(amount)} on lot ${lot.lot}`;
+    if (result === "rejected") return `${yours} was refused: ${REFUSALS[reason] ?? reason}.`;
+    if (result === "outbid") return `${yours} did not beat an earlier maximum.`;
+    return counted === amount ? "" : `${yours} counts as ${currency.format(counted)}, the step below it.`;
+  }
+}

@@ -1,0 +1,86 @@
+// Carries out the clerk's instructions in the order given, each against the lot as the clerk saw it.
+
+import { ApiError } from "../client.js";
+import { explain } from "../shared/dom.js";
+import { act } from "../shared/staff-actions.js";
+import { capitalised } from "../shared/staff-words.js";
+
+/**
+ * @typedef {import("../client.js").Lot} Lot
+ * @typedef {{action: string, amount?: number, paddle?: number} & Record<string, unknown>} Action
+ * @typedef {object} Instruction
+ * @property {"lot" | "sale"} on
+ * @property {(seen: Lot) => Action} action
+ * @property {(reply: any, sent: Action) => string} done What to tell the clerk
+ */
+
+/** @type {Record<string, string>} */
+const REFUSALS = {
+  lot_changed: "The lot changed before that arrived. Look again.",
+  sale_changed: "Another lot has been called already.",
+  paddle_needed: "Type the buyer’s paddle, then press H.",
+  reserve_not_met: "The reserve is not met. P passes the lot; U sells it all the same.",
+  lot_open: "Hammer or pass the lot on the block first.",
+  not_approved: "That paddle is not registered and approved.",
+  over_limit: "That is above this paddle’s limit.",
+  already_leading: "That paddle leads already.",
+  too_low: "That amount is too low.",
+};
+
+export class Rostrum {
+  #api;
+  #salePath;
+  #listener;
+  #turn = Promise.resolve();
+  /** @type {{seen: Lot, isDropped: boolean}[]} */
+  #waiting = [];
+
+  /**
+   * @param {import("../client.js").Api} api
+   * @param {string} sale
+   * @param {{onLot: (lot: Lot, sent: Action) => void, say: (text: string, isRefusal?: boolean) => void}} listener
+   */
+  constructor(api, sale, listener) {
+    this.#api = api;
+    this.#salePath = `/sales/${sale}`;
+    this.#listener = listener;
+  }
+
+  /** @param {Instruction} instruction @param {Lot} seen */
+  instruct(instruction, seen) {
+    const place = { seen, isDropped: false };
+    this.#waiting.push(place);
+    this.#turn = this.#turn.then(async () => {
+      this.#waiting.shift();
+      if (!place.isDropped) await this.#carryOut(instruction, place.seen).catch((error) => this.#refuse(error));
+    });
+  }
+
+  /** @param {Instruction} instruction @param {Lot} seen */
+  async #carryOut({ on, action, done }, seen) {
+    const sent = action(seen);
+    const path = on === "lot" ? `${this.#salePath}/lots/${seen.lot}` : this.#salePath;
+    const reply = await act(this.#api, path, sent, () => this.#listener.say("No answer yet. Still sending…", true));
+    if (on === "lot") {
+      this.#listener.onLot(reply, sent);
+      // A quick clerk is ahead of the screen, and knows what their own keys have done.
+      const ahead = this.#waiting.filter((place) => place.seen.lot === seen.lot && place.seen.seq === seen.seq);
+      if (isOwnDoing(seen, sent, reply)) for (const place of ahead) place.seen = reply;
+    }
+    this.#listener.say(done(reply, sent));
+  }
+
+  /** Keys pressed since then counted on this one. @param {unknown} error */
+  #refuse(error) {
+    const dropped = this.#waiting.length ? " The keys that followed were ignored." : "";
+    for (const place of this.#waiting) place.isDropped = true;
+    const known = error instanceof ApiError ? REFUSALS[error.code] : undefined;
+    this.#listener.say((known ?? capitalised(explain(error)).replace(/\.?$/, ".")) + dropped, true);
+  }
+}
+
+/** Whether nobody else's bid or maximum had a part in the change. @param {Lot} seen @param {Action} sent @param {Lot} now */
+function isOwnDoing(seen, sent, now) {
+  const [price, leader] = sent.action === "floor_bid" ? [sent.amount, sent.paddle ?? 0] : [seen.price, seen.leader];
+  return now.seq === seen.seq + 1 && now.price === price && now.leader === leader;
+}

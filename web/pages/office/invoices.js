@@ -1,0 +1,170 @@
+// Invoices and credit notes: how far each has got, whether its mail went, and whether it is paid.
+
+import { byId, make, save, show } from "../shared/dom.js";
+import { ask, button, field, tell } from "./controls.js";
+import { follow } from "./follow.js";
+import { choices, Ledger, twoLines } from "./table.js";
+import { fromWallClock, toWallClock } from "./times.js";
+import { act } from "../shared/staff-actions.js";
+import { counted } from "../shared/staff-words.js";
+
+/**
+ * @typedef {import("./sale.js").Office} Office
+ * @typedef {object} Invoice
+ * @property {string} number
+ * @property {string} status
+ * @property {string} buyer
+ * @property {number} total
+ * @property {number} outstanding
+ * @property {string} [credits]
+ * @property {{method: string, paid_at: number}} [payment]
+ *
+ * @typedef {object} Paper A document, and its figures once its PDF is stored
+ * @property {string | null} number
+ * @property {string} kind
+ * @property {number} paddle
+ * @property {string[]} lots
+ * @property {string} stage
+ * @property {string} [error]
+ * @property {string} [missing_glyphs]
+ * @property {{to: string, stage: string, error?: string}} [mail]
+ * @property {Invoice} [invoice]
+ */
+
+const LOTS_NAMED = 4;
+
+/** @param {Office} office */
+export function followInvoices(office) {
+  const { api, path, currency } = office;
+
+  /** @param {object} action @param {string} done */
+  const perform = async (action, done) => {
+    await act(api, path, action);
+    await refresh();
+    tell(done);
+  };
+
+  /** @type {Ledger<Paper>} */
+  const ledger = new Ledger(byId("invoices"), {
+    noun: "invoice",
+    headings: ["Number", "Buyer", "Mail", ">Total", ">Actions"],
+    cells: (paper) => [
+      numberOf(paper, api),
+      twoLines(paper.invoice?.buyer ?? "", `Paddle ${paper.paddle} · ${lotsOf(paper)}`),
+      mailOf(paper),
+      paper.invoice ? totalOf(paper.invoice, office) : "",
+      remedies(paper, office, perform),
+    ],
+    words: (paper) => [
+      paper.number,
+      paper.paddle,
+      paper.invoice?.buyer,
+      paper.invoice?.outstanding ? "unpaid" : paper.invoice?.status,
+      isTroubled(paper) ? "failed" : "",
+    ],
+  });
+
+  const refresh = follow(
+    () => Promise.all([api.list(`${path}/documents`), api.list(`${path}/invoices`)]),
+    (/** @type {[Paper[], Invoice[]]} */ [documents, invoices]) => {
+      const byNumber = new Map(invoices.map((invoice) => [invoice.number, invoice]));
+      const papers = documents.map((paper) => ({ ...paper, invoice: byNumber.get(paper.number ?? "") }));
+      ledger.show(papers.sort((a, b) => Number(isTroubled(b)) - Number(isTroubled(a))));
+      show("outstanding", currency.format(invoices.reduce((sum, invoice) => sum + invoice.outstanding, 0)));
+    },
+  );
+}
+
+/** @param {Paper} paper */
+function isTroubled({ stage, error, mail }) {
+  return Boolean((stage !== "stored" && error) || (mail?.error && mail.stage !== "sent"));
+}
+
+/** @param {Paper} paper @param {Office["api"]} api */
+function numberOf({ number, invoice, stage, error, missing_glyphs }, api) {
+  if (!number || !invoice) {
+    return twoLines(
+      number ?? "Not yet numbered",
+      error ? `${stage === "owed" ? "Retrying" : "Failed"}: ${error}` : "Being printed",
+    );
+  }
+  const download = async () => save(await api.file(`/invoices/${encodeURIComponent(number)}/pdf`), `${number}.pdf`);
+  const notes = [invoice.credits && `Credits ${invoice.credits}`, missing_glyphs && `No font has ${missing_glyphs}`];
+  const link = button(number, download, { className: "plain pdf", ariaLabel: `Download ${number}` });
+  return twoLines(link, notes.filter(Boolean).join(". "));
+}
+
+/** @param {Paper} paper */
+function lotsOf({ lots }) {
+  return lots.length > LOTS_NAMED ? counted(lots.length, "lot") : `lot${lots.length > 1 ? "s" : ""} ${lots.join(", ")}`;
+}
+
+/** @param {Paper} paper */
+function mailOf({ mail, invoice }) {
+  if (!mail) return make("span", { className: "quiet" }, invoice ? "No address" : "");
+  if (mail.stage === "sent") return twoLines("Sent", mail.to);
+  if (!mail.error) return twoLines("Sending", mail.to);
+  const stage = mail.stage === "set_aside" ? "Failed" : "Failed; trying again";
+  return twoLines(make("span", { className: "bad" }, stage), `${mail.to}: ${mail.error}`);
+}
+
+/** @param {Invoice} invoice @param {Office} office */
+function totalOf({ total, outstanding, status, credits, payment }, { currency, sale }) {
+  if (credits) return twoLines(`−${currency.exact(total)}`, "Credit note");
+  if (status === "credited") return twoLines(currency.exact(total), "Credited");
+  if (!payment)
+    return twoLines(currency.exact(total), outstanding < total ? `${currency.exact(outstanding)} unpaid` : "Unpaid");
+  const day = new Date(payment.paid_at).toLocaleDateString("en-GB", {
+    day: "numeric",
+    month: "short",
+    timeZone: sale.time_zone,
+  });
+  return twoLines(make("span", { className: "good" }, currency.exact(total)), `Paid ${day}, ${payment.method}`);
+}
+
+/** @param {Paper} paper @param {Office} office @param {(action: object, done: string) => Promise<void>} perform */
+function remedies({ number, stage, invoice }, office, perform) {
+  if (stage === "set_aside") {
+    return choices(
+      button("Try again", () => perform({ action: "retry_invoice", number }, `Printing ${number} again.`)),
+    );
+  }
+  if (!invoice) return "";
+
+  const recordPayment = () => {
+    const zone = office.sale.time_zone;
+    const day = toWallClock(invoice.payment?.paid_at ?? Date.now(), zone).slice(0, 10);
+    const fields = [
+      field("Method", "method", { value: invoice.payment?.method ?? "Bank transfer", required: true }),
+      field("Date", "day", { type: "date", value: day, required: true }),
+    ];
+    ask(`${number} is paid in full`, fields, {
+      label: "Record the payment",
+      work: ({ method, day }) => {
+        const paid_at = fromWallClock(`${day}T12:00`, zone);
+        return perform({ action: "record_payment", number, method, paid_at }, `${number} is paid.`);
+      },
+    });
+  };
+  const reissue = () =>
+    ask(
+      `Reissue ${number}`,
+      [make("p", {}, "Its lots are credited and billed again, with the buyer’s present details.")],
+      {
+        label: "Reissue",
+        work: () => perform({ action: "reissue", number }, `${number} is being reissued.`),
+      },
+    );
+
+  const stands = !invoice.credits && invoice.status !== "credited";
+  return choices(
+    stands && button(invoice.payment ? "Edit payment" : "Mark paid", recordPayment, { className: "plain pay" }),
+    stands &&
+      invoice.payment &&
+      button("Mark unpaid", () => perform({ action: "cancel_payment", number }, `${number} is unpaid again.`), {
+        className: "plain",
+      }),
+    button("Resend", () => perform({ action: "resend_mail", number }, `${number} is being mailed again.`)),
+    stands && button("Reissue", reissue),
+  );
+}

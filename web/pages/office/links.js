@@ -1,0 +1,35 @@
+// The links that the office hands out.
+
+import { byId, make } from "../shared/dom.js";
+import { button, onSubmit } from "./controls.js";
+import { signInLink } from "../shared/sign-in.js";
+
+/** @param {import("./sale.js").Office} office */
+export function offerLinks({ api, path, sale }) {
+  const links = byId("links");
+  links.append(
+    linkRow("The catalogue, where anyone may ask to register", signInLink("bid", sale.id), "catalogue-link"),
+    linkRow("The screen in the room", signInLink("room", sale.id), "room-link"),
+  );
+
+  const nameField = byId("clerk-name", HTMLInputElement);
+  onSubmit(byId("clerk-form"), async () => {
+    const { name, token } = await api.post(`${path}/clerks`, { name: nameField.value.trim() });
+    document.getElementById("clerk-link")?.removeAttribute("id");
+    links.prepend(linkRow(`For ${name} alone, to clerk`, signInLink("clerk", sale.id, token), "clerk-link"));
+    nameField.value = "";
+  });
+}
+
+/** @param {string} purpose @param {string} href @param {string} id */
+export function linkRow(purpose, href, id) {
+  const link = make("a", { id, href, target: "_blank" }, href);
+  const copy = button("Copy", async () => {
+    getSelection()?.selectAllChildren(link);
+    // `navigator.clipboard` is missing from pages served by plain HTTP.
+    if (navigator.clipboard) await navigator.clipboard.writeText(href);
+    else if (!document.execCommand("copy")) return;
+    copy.textContent = "Copied";
+  });
+  return make("div", { className: "link" }, make("span", {}, purpose), link, copy);
+}

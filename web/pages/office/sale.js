@@ -1,0 +1,87 @@
+// One sale: its heading, and the sections under it.
+
+import { byId, show } from "../shared/dom.js";
+import { Currency } from "../shared/money.js";
+import { followBidders } from "./bidders.js";
+import { followCatalogue } from "./catalogue.js";
+import { attempt, button, fromTemplate, tell } from "./controls.js";
+import { offerExports } from "./exports.js";
+import { follow } from "./follow.js";
+import { followInvoices } from "./invoices.js";
+import { offerLinks } from "./links.js";
+import { TermsForm } from "./terms.js";
+import { inWords } from "../shared/staff-words.js";
+
+/**
+ * @typedef {import("../client.js").Sale & Record<string, any>} Sale
+ * @typedef {object} Office What every section works with
+ * @property {import("../client.js").Api} api
+ * @property {string} path The sale's
+ * @property {Sale} sale
+ * @property {Currency} currency
+ */
+
+/** @param {import("../client.js").Api} api @param {Sale} sale */
+export function showSale(api, sale) {
+  fromTemplate("sale-view", "view");
+  /** @type {Office} */
+  const office = { api, sale, path: `/sales/${sale.id}`, currency: new Currency(sale.currency) };
+
+  const form = new TermsForm(async (_, terms) => {
+    const saved = await api.put(office.path, terms);
+    // Every amount on the page was drawn in the old one.
+    if (saved.currency !== sale.currency) location.reload();
+    adopt(saved);
+    tell("The terms are saved.");
+  });
+  /** @param {Sale} newer */
+  const adopt = (newer) => {
+    office.sale = newer;
+    form.edit(newer);
+    drawHeading(newer);
+  };
+  adopt(sale);
+  follow(() => api.get(office.path), adopt);
+
+  const openSale = byId("open-sale");
+  openSale.onclick = () =>
+    attempt(openSale, async () => {
+      if (form.hasUnsavedChanges) {
+        throw new Error(
+          "Opening fixes the terms, and your changes to them are not saved. Save them, or reload the page.",
+        );
+      }
+      adopt(await api.post(`${office.path}/open`));
+      tell("The sale is open.");
+    });
+
+  followCatalogue(office);
+  followBidders(office);
+  offerLinks(office);
+  followInvoices(office);
+  offerExports(office);
+  listContents();
+}
+
+/** @param {Sale} sale */
+function drawHeading({ title, house, format, state, current, rehearsal }) {
+  document.title = `Office · ${title}`;
+  show("house-name", house.name || "Gavel");
+  show("sale-title", title);
+  const onTheBlock = current && state !== "ended" ? ` · lot ${current}` : "";
+  show("sale-state", `${inWords(format)} sale · ${state}${onTheBlock}`);
+  byId("rehearsal").hidden = !rehearsal;
+  byId("opening").hidden = state !== "draft";
+}
+
+/** Buttons rather than links, because the fragment names the sale. */
+function listContents() {
+  const entries = [...document.querySelectorAll("h2")].map((heading) => {
+    heading.tabIndex = -1;
+    return button(heading.textContent ?? "", () => {
+      heading.closest("section")?.scrollIntoView();
+      heading.focus({ preventScroll: true });
+    });
+  });
+  byId("contents").append(...entries);
+}

@@ -1,0 +1,148 @@
+// The form for a sale's terms, new or not.
+
+import { byId, make, show } from "../shared/dom.js";
+import { Currency } from "../shared/money.js";
+import { field, fromTemplate, onSubmit } from "./controls.js";
+import { fromWallClock, toWallClock } from "./times.js";
+import { readAmount } from "../shared/staff-words.js";
+
+/** @typedef {import("./sale.js").Sale} Sale */
+
+const DURATIONS = ["countdown_ms", "between_lots_ms", "stagger_ms"];
+const TIMES = ["starts_at", "first_closes_at"];
+const AS_TYPED = ["title", "format", "currency", "invoicing", "commission_percent", "time_zone"];
+const TICKED = ["rehearsal", "self_outbid"];
+const HOUSE = /** @type {const} */ (["name", "address", "tax_id", "payment_terms"]);
+const NEVER_FIXED = /^(title|time_zone|house_.*)$/;
+
+export class TermsForm {
+  #form;
+  /** The terms that the form was filled from. @type {Record<string, any> | undefined} */
+  #saved;
+  #isOpen = false;
+  /** What the form held when it was last filled or saved. */
+  #settled = "";
+
+  /** @param {(id: string, terms: object) => Promise<void>} save */
+  constructor(save) {
+    fromTemplate("terms-view", "terms-place");
+    this.#form = byId("terms", HTMLFormElement);
+    byId("zones").append(...Intl.supportedValuesOf("timeZone").map((value) => make("option", { value })));
+    byId("add-tier").onclick = () => addTier("", "");
+    this.#input("time_zone").value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+    this.#input("format").onchange = () => this.#fitFormat();
+    // A browser cannot point at a fault in a part that is folded away.
+    const unfold = (/** @type {Event} */ { target }) =>
+      target instanceof Element && target.closest("details")?.setAttribute("open", "");
+    this.#form.addEventListener("invalid", unfold, true);
+    addTier("0", "");
+    this.#fitFormat();
+    onSubmit(this.#form, async () => {
+      await save(this.#input("id").value, this.#read());
+      this.#settled = this.#contents();
+    });
+  }
+
+  get hasUnsavedChanges() {
+    return this.#contents() !== this.#settled;
+  }
+
+  /** @param {string} id @param {Sale["house"]} [house] */
+  suggest(id, house) {
+    this.#input("id").value = id;
+    for (const name of HOUSE) this.#input(`house_${name}`).value = house?.[name] ?? "";
+  }
+
+  /** What is being typed is left alone unless the saved terms change or become fixed. @param {Sale} sale */
+  edit({ id, seq, state, current, announcement, ...terms }) {
+    const hasOpened = state !== "draft" && !this.#isOpen;
+    if (hasOpened || JSON.stringify(terms) !== JSON.stringify(this.#saved)) this.#fill(id, terms);
+    this.#isOpen = state !== "draft";
+    for (const input of this.#form.querySelectorAll("input, select")) {
+      const name = input.getAttribute("name") ?? "";
+      input.toggleAttribute("disabled", name === "id" || (this.#isOpen && !NEVER_FIXED.test(name)));
+    }
+    byId("add-tier").hidden = this.#isOpen;
+    show("create", "Save the terms");
+  }
+
+  /** @param {string} id @param {Record<string, any>} terms */
+  #fill(id, terms) {
+    this.#saved = terms;
+    this.suggest(id, terms.house);
+    for (const name of AS_TYPED) this.#input(name).value = terms[name];
+    for (const name of TICKED) this.#input(name).checked = terms[name];
+    for (const name of DURATIONS) this.#input(name).value = String(terms[name] / 1000);
+    for (const name of TIMES) this.#input(name).value = terms[name] ? toWallClock(terms[name], terms.time_zone) : "";
+    this.#input("tax_scheme").value = terms.tax.scheme;
+    this.#input("tax_percent").value = terms.tax.percent;
+
+    const [increments, isNamed] = [this.#input("increments"), typeof terms.increments === "string"];
+    increments.querySelector("[value=own]")?.remove();
+    if (!isNamed) increments.append(make("option", { value: "own" }, "The sale’s own"));
+    increments.value = isNamed ? terms.increments : "own";
+
+    const currency = new Currency(terms.currency);
+    byId("tiers").replaceChildren();
+    for (const { from, percent } of terms.premium) addTier(currency.exact(from).replace(/^\D+/, ""), percent);
+    if (!terms.premium.length) addTier("0", "");
+    this.#fitFormat();
+    this.#settled = this.#contents();
+  }
+
+  #contents() {
+    const inputs = /** @type {HTMLInputElement[]} */ ([...this.#form.elements]);
+    return JSON.stringify(
+      inputs.filter(({ value }) => value).map(({ name, value, checked }) => [name, value, checked]),
+    );
+  }
+
+  #read() {
+    const typed = (/** @type {string} */ name) => this.#input(name).value.trim();
+    const house = Object.fromEntries(HOUSE.map((name) => [name, typed(`house_${name}`)]));
+    /** @type {Record<string, any>} */
+    const terms = { ...this.#saved, house, title: typed("title"), time_zone: typed("time_zone") };
+    if (this.#isOpen) return terms;
+
+    for (const name of AS_TYPED) terms[name] = typed(name);
+    for (const name of TICKED) terms[name] = this.#input(name).checked;
+    for (const name of DURATIONS) terms[name] = Math.round(Number(typed(name)) * 1000);
+    for (const name of TIMES) {
+      const applies = typed(name) && !this.#input(name).closest("[hidden]");
+      terms[name] = applies ? fromWallClock(typed(name), terms.time_zone) : null;
+    }
+    if (typed("increments") !== "own") terms.increments = typed("increments");
+    terms.currency = terms.currency.toUpperCase();
+    terms.tax = { scheme: typed("tax_scheme"), percent: typed("tax_percent") };
+    terms.premium = readTiers(new Currency(terms.currency));
+    return terms;
+  }
+
+  #fitFormat() {
+    for (const label of this.#form.querySelectorAll("[data-formats]")) {
+      label.toggleAttribute("hidden", !label.getAttribute("data-formats")?.includes(this.#input("format").value));
+    }
+  }
+
+  /** @param {string} name */
+  #input(name) {
+    return /** @type {HTMLInputElement} */ (this.#form.elements.namedItem(name));
+  }
+}
+
+/** @param {string} from @param {string} percent */
+function addTier(from, percent) {
+  const fields = [
+    field("Buyer’s premium, %", "tier_percent", { value: percent, inputMode: "decimal", placeholder: "None" }),
+    field("On the hammer price above", "tier_from", { value: from, inputMode: "decimal" }),
+  ];
+  byId("tiers").append(make("div", { className: "fields" }, ...fields));
+}
+
+/** A tier with no percentage is left out. @param {Currency} currency */
+function readTiers(currency) {
+  return [...byId("tiers").children].flatMap((tier) => {
+    const [percent, from] = [...tier.querySelectorAll("input")].map((input) => input.value.trim());
+    return percent ? [{ from: readAmount(currency, from), percent }] : [];
+  });
+}

@@ -1,0 +1,105 @@
+// The saleroom's display: the current lot, for everyone present to read from afar.
+
+import { Api, Saleroom } from "../client.js";
+import { byId, explain, onceAFrame, show } from "../shared/dom.js";
+import { connectionWords, countdownOf, hang, leaderOf, photographsOf, priceOf } from "../shared/lot-display.js";
+import { Currency } from "../shared/money.js";
+import { persistently } from "../shared/retry.js";
+import { signIn } from "../shared/sign-in.js";
+
+/** @import { Lot, LotState, Sale } from "../client.js" */
+
+const TICK_MS = 200;
+
+class Display {
+  #redraw = onceAFrame(() => this.#draw());
+  /** The catalogue's entry for the lot on show. @type {Lot | undefined} */
+  #entry;
+  /** @type {string | null} */
+  #called = null;
+
+  /** @param {Api} api @param {Sale} terms */
+  constructor(api, terms) {
+    this.api = api;
+    this.terms = terms;
+    this.currency = new Currency(terms.currency);
+    this.saleroom = new Saleroom(api, terms.id)
+      .on("lot", this.#redraw)
+      .on("connection", this.#redraw)
+      .on("sale", ({ current }) => this.#call(current));
+    document.title = terms.title;
+    show("house", terms.house.name);
+    show("sale-title", terms.title);
+    byId("rehearsal").hidden = !terms.rehearsal;
+    setInterval(this.#redraw, TICK_MS);
+  }
+
+  /** Between lots the last one stays on show. @param {string | null} lot */
+  async #call(lot) {
+    this.#redraw();
+    if (!lot || lot === this.#called) return;
+    this.#called = lot;
+    const entry = await persistently(() => this.api.get(`/sales/${this.terms.id}/lots/${lot}`));
+    if (lot === this.#called) this.#entry = entry;
+    this.#redraw();
+  }
+
+  #draw() {
+    const { connection, lots, sale = this.terms } = this.saleroom;
+    const entry = this.#entry;
+    show("connection", connectionWords(connection));
+    show("announcement", sale.announcement ?? "");
+    byId("picture").hidden = !entry || !photographsOf(entry).length;
+    if (!entry) return show("lot-title", this.#interlude(sale.state));
+    const estimate = this.currency.estimate(entry);
+    hang(byId("picture"), photographsOf(entry)[0], entry.title);
+    show("lot-number", `Lot ${entry.lot}`);
+    show("lot-title", entry.title);
+    show("estimate", estimate && `Estimate ${estimate}`);
+
+    const lot = lots.get(entry.lot) ?? entry;
+    const price = priceOf(lot, this.currency);
+    const { label, figure } = countdownOf(lot, this.saleroom);
+    show("price-label", price.label);
+    show("price", price.figure);
+    byId("price").style.setProperty("--characters", String(price.figure.length));
+    show("leader", holder(lot));
+    show(
+      "countdown",
+      sale.state === "ended" ? "The sale has ended" : label === "Fair warning" ? `${label} ${figure}` : figure,
+    );
+    byId("countdown").classList.toggle("warning", label === "Fair warning");
+  }
+
+  /** @param {string} state */
+  #interlude(state) {
+    if (state === "ended") return "The sale has ended";
+    return this.terms.format === "timed" ? "Bidding is online" : "The sale will begin shortly";
+  }
+}
+
+/** @param {LotState} lot */
+function holder(lot) {
+  if (lot.state === "sold" || lot.state === "awaiting_paddle") return `To ${leaderOf(lot)}`;
+  return lot.state === "open" && lot.leader !== null ? `With ${leaderOf(lot)}` : "";
+}
+
+/** A screen that nobody touches would go dark in the middle of the sale. Browsers allow this over HTTPS only. */
+function stayAwake() {
+  if (!document.hidden) navigator.wakeLock?.request("screen").catch(() => undefined);
+}
+
+stayAwake();
+document.addEventListener("visibilitychange", stayAwake);
+byId("full-screen").hidden = !document.fullscreenEnabled;
+byId("full-screen").onclick = () => document.documentElement.requestFullscreen();
+
+const { sale, token } = signIn();
+try {
+  if (!sale) throw new Error("This link names no sale.");
+  const api = new Api({ token });
+  const readTerms = () => api.get(`/sales/${encodeURIComponent(sale)}`);
+  new Display(api, await persistently(readTerms, (reason) => show("lot-title", reason)));
+} catch (error) {
+  show("lot-title", explain(error));
+}

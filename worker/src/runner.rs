@@ -1,0 +1,146 @@
+//! Turns one job into its completion. Whatever goes wrong becomes `Completion::Failed`, and the shard decides when to
+//! try again.
+
+use std::{sync::Arc, time::Instant};
+
+use anyhow::{Context, anyhow, ensure};
+use gavel_proto::{
+    FileHash,
+    document::{Draft, Numbered, Rendered},
+    job::{ByQueue, Completion, JobId, Letter, Queue, Work},
+    statement::Statement,
+};
+use gavel_render::{Document, Printed, Renderer};
+use gavel_runtime::metrics::{Counter, Histogram, Metrics};
+use gavel_store::{
+    Store, StoreError,
+    files::{FileKind, Files},
+    jobs::{Numbering, Taken},
+};
+use tokio::sync::{Semaphore, oneshot};
+
+use crate::{Flags, mailer::Mailer};
+
+/// A job that this many workers have died holding is probably what kills them.
+const MOST_WORKER_DEATHS: u32 = 5;
+/// typst recurses deeply, and a thread that waits inside one render may start another on the same stack.
+const RENDER_STACK_BYTES: usize = 32 << 20;
+
+pub struct JobRunner {
+    numbering: Numbering,
+    files: Files,
+    renderer: Arc<Renderer>,
+    pool: rayon::ThreadPool,
+    /// Renders that queue in rayon nest on one stack, so none starts without a thread of its own.
+    free_threads: Semaphore,
+    mailer: Mailer,
+    render_seconds: Histogram,
+    documents: Counter,
+    letters: Counter,
+    missing_glyphs: Counter,
+    failures: ByQueue<Counter>,
+}
+
+impl JobRunner {
+    pub fn new(flags: &Flags, metrics: &mut Metrics) -> anyhow::Result<Self> {
+        let house = &flags.house;
+        let files =
+            Files::open(&flags.files).with_context(|| format!("--files: cannot use {}", flags.files.display()))?;
+        let outbox = flags.outbox.clone().unwrap_or_else(|| files.folder().join("outbox"));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(flags.threads.into()).stack_size(RENDER_STACK_BYTES);
+        Ok(Self {
+            numbering: Numbering { prefix: house.invoice_prefix.clone(), first: house.first_invoice },
+            renderer: Arc::new(Renderer::new(&house.style)?),
+            pool: pool.thread_name(|index| format!("render-{index}")).build()?,
+            free_threads: Semaphore::new(flags.threads.into()),
+            mailer: Mailer::new(house, files.clone(), outbox)?,
+            files,
+            render_seconds: metrics.histogram("invoice_render_seconds", "Time to render one document"),
+            documents: metrics.counter("documents_rendered", "Invoices and credit notes rendered and stored"),
+            letters: metrics.counter("mail_sent", "Letters given to the mail server or the outbox"),
+            missing_glyphs: metrics.counter("missing_glyphs", "Characters that no font could print"),
+            failures: ByQueue::from_array(metrics.counters(
+                "job_failures",
+                "Tries at a job that failed",
+                "queue",
+                Queue::ALL.map(Queue::name),
+            )),
+        })
+    }
+
+    pub async fn complete(&self, store: &Store, taken: &Taken) -> Completion {
+        let mut numbered = None;
+        self.attempt(store, taken, &mut numbered).await.unwrap_or_else(|error| {
+            let error = format!("{error:#}");
+            tracing::warn!(job = %taken.id, error, "a job failed");
+            self.failures[taken.id.queue].inc();
+            Completion::Failed { error, numbered }
+        })
+    }
+
+    /// Sets `given` as soon as the document has a number, so that a failure can name it.
+    async fn attempt(&self, store: &Store, taken: &Taken, given: &mut Option<Numbered>) -> anyhow::Result<Completion> {
+        let check_safe = || {
+            ensure!(taken.orphaned < MOST_WORKER_DEATHS, "{} workers died while they held this job", taken.orphaned);
+            Ok(())
+        };
+        match &taken.job.as_ref().map_err(|error| anyhow!("{error}"))?.work {
+            Work::Render { draft, credits } => {
+                let numbered = given.insert(self.number(store, &taken.id, draft).await?).clone();
+                check_safe()?;
+                let document = Document { draft: draft.clone(), credits: credits.clone(), numbered: numbered.clone() };
+                let rendered = self.render(&numbered.number, move |renderer| renderer.print(&document)).await?;
+                Ok(Completion::InvoiceReady { numbered, rendered })
+            }
+            Work::Send(letter) => {
+                check_safe()?;
+                self.send(&taken.id, letter).await
+            }
+        }
+    }
+
+    async fn number(&self, store: &Store, job: &JobId, draft: &Draft) -> Result<Numbered, StoreError> {
+        Store::retry_until_ok(|| store.number(job, draft, &self.numbering)).await
+    }
+
+    pub async fn print_statement(&self, statement: Statement) -> Result<FileHash, String> {
+        let name = format!("the statement of {}", statement.seller);
+        let rendered = self.render(&name, move |renderer| renderer.print_statement(&statement)).await;
+        rendered.map(|rendered| rendered.file).map_err(|error| format!("{error:#}"))
+    }
+
+    async fn render(
+        &self,
+        number: &str,
+        print: impl FnOnce(&Renderer) -> anyhow::Result<Printed> + Send + 'static,
+    ) -> anyhow::Result<Rendered> {
+        let _thread = self.free_threads.acquire().await?;
+        let (renderer, files, seconds) = (self.renderer.clone(), self.files.clone(), self.render_seconds.clone());
+        let (done, outcome) = oneshot::channel();
+        self.pool.spawn(move || {
+            let began = Instant::now();
+            let printed = print(&renderer);
+            seconds.observe(began.elapsed().as_secs_f64());
+            // Nobody listens if the worker has stopped meanwhile.
+            let _ = done.send(printed.and_then(|printed| {
+                let file = files.put(FileKind::Document, &printed.pdf).context("cannot store the PDF")?;
+                Ok(Rendered { file, missing_glyphs: printed.missing_glyphs })
+            }));
+        });
+        let rendered = outcome.await??;
+        self.documents.inc();
+        tracing::debug!(number, file = %rendered.file, "rendered a document");
+        if !rendered.missing_glyphs.is_empty() {
+            let characters = &rendered.missing_glyphs;
+            self.missing_glyphs.inc_by(characters.chars().count() as u64);
+            tracing::warn!(number, characters, "no font has these characters; install one, and reissue the invoice");
+        }
+        Ok(rendered)
+    }
+
+    async fn send(&self, job: &JobId, letter: &Letter) -> anyhow::Result<Completion> {
+        self.mailer.send(job, letter).await?;
+        self.letters.inc();
+        Ok(Completion::MailSent)
+    }
+}
