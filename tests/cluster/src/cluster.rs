@@ -68,10 +68,15 @@ pub struct Cluster {
 
 impl Cluster {
     pub async fn up(plan: Plan) -> Self {
-        let mut site = Site::new().await;
-        let mut cluster = Self { processes: Vec::new(), addresses: vec![site.reserve_address()], site, plan };
+        let mut cluster = Self::stopped(plan).await;
         cluster.run_up().await;
         cluster
+    }
+
+    /// Nothing runs until [`Self::run_up`], so a test can put data in place first.
+    pub async fn stopped(plan: Plan) -> Self {
+        let mut site = Site::new().await;
+        Self { processes: Vec::new(), addresses: vec![site.reserve_address()], site, plan }
     }
 
     pub async fn of_separate_nodes(plan: Plan) -> Self {

@@ -20,6 +20,7 @@ mod overload;
 mod own_site;
 mod power_cut;
 mod recovery;
+mod released;
 mod rostrum;
 mod standing;
 mod timetable;
