@@ -21,5 +21,5 @@ pub use self::{
     site::{ADMIN_TOKEN, SECRETS, Site, binary},
     socket::{Socket, assert_has},
     staff::{Staff, assert_conflict},
-    waiting::{eventually, now_ms, sleep_until},
+    waiting::{PATIENCE, eventually, now_ms, sleep_until},
 };

@@ -1,16 +1,16 @@
-use std::{collections::BTreeSet, fs, net::SocketAddr};
+use std::{collections::BTreeSet, fs};
 
 use serde_json::{Value, json};
-use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-    net::TcpListener,
-};
 
-use super::{NO_WORKER, kill, redis, stop};
+use super::{
+    NO_WORKER, kill,
+    mail_server::{header, take_mail},
+    redis, stop,
+};
 use gavel_cluster_tests::{Cluster, Role, Sale, assert_has, eventually, plain_lots};
 
 /// Sells so many lots to one buyer, who has an email address.
-async fn sell(cluster: &Cluster, lots: usize) -> Sale {
+pub async fn sell(cluster: &Cluster, lots: usize) -> Sale {
     let sale = Sale::draft(&cluster.admin(), "sold", json!({}), plain_lots(lots)).await;
     let buyer = sale.register(json!([{"id": "ada", "name": "Ada", "email": "ada@example.com"}])).await.remove(0);
     sale.open().await;
@@ -21,7 +21,7 @@ async fn sell(cluster: &Cluster, lots: usize) -> Sale {
     sale
 }
 
-async fn await_one_invoice_each_with_no_gap(sale: &Sale, lots: usize) -> Vec<Value> {
+pub async fn await_one_invoice_each_with_no_gap(sale: &Sale, lots: usize) -> Vec<Value> {
     let invoices = sale.await_invoices(lots).await;
     let all = |field: &str| BTreeSet::from_iter(invoices.iter().map(|invoice| invoice[field].to_string()));
     assert_eq!(all("lots"), (1..=lots).map(|lot| json!([lot.to_string()]).to_string()).collect());
@@ -89,31 +89,11 @@ async fn a_dead_mail_server_holds_up_no_invoice_and_gets_the_letters_when_it_is_
     eventually("the letters to fail", failures, |&failures| failures >= LOTS as f64).await;
     cluster.await_total(Role::Shard, "gavel_mail_owed", LOTS as f64).await;
 
-    let mut subjects = BTreeSet::new();
+    let mut letters = Vec::new();
     tokio::select! {
-        () = take_mail(address, &mut subjects) => {}
+        () = take_mail(address, &mut letters) => {}
         () = cluster.await_total(Role::Shard, "gavel_mail_owed", 0.0) => {}
     }
+    let subjects: BTreeSet<String> = letters.iter().map(|letter| header(letter, "Subject").into()).collect();
     assert_eq!(subjects, (1..=LOTS).map(|serial| format!("Invoice INV-{serial}: Evening Sale")).collect());
-}
-
-/// A mail server that takes every letter, for as long as it is polled.
-async fn take_mail(address: SocketAddr, subjects: &mut BTreeSet<String>) {
-    let listener = TcpListener::bind(address).await.unwrap();
-    while let Ok((stream, _)) = listener.accept().await {
-        let (reading, mut writing) = stream.into_split();
-        let (mut lines, mut is_in_letter) = (BufReader::new(reading).lines(), false);
-        writing.write_all(b"220 ready\r\n").await.unwrap();
-        while let Ok(Some(line)) = lines.next_line().await {
-            subjects.extend(line.strip_prefix("Subject: ").map(String::from));
-            is_in_letter = line == "DATA" || (is_in_letter && line != ".");
-            let reply = match line.as_str() {
-                "DATA" => "354 go on\r\n",
-                _ if is_in_letter => "",
-                "QUIT" => "221 goodbye\r\n",
-                _ => "250 ok\r\n",
-            };
-            writing.write_all(reply.as_bytes()).await.unwrap();
-        }
-    }
 }
