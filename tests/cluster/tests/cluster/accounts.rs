@@ -138,12 +138,9 @@ async fn exports_agree_with_the_documents_through_corrections_and_an_issued_pdf_
 }
 
 #[tokio::test]
+#[ignore = "needs mailpit: scripts/test runs it if MAILPIT, the PATH or micromamba gives it"]
 async fn an_invoice_is_mailed_over_tls_with_a_login_once_the_server_is_back_and_again_on_request() {
-    let Some(program) = std::env::var_os("MAILPIT") else {
-        return eprintln!(
-            "skipped: set MAILPIT to the mailpit program, as scripts/test does where micromamba is installed"
-        );
-    };
+    let program = std::env::var_os("MAILPIT").expect("set MAILPIT to the mailpit program");
     let mut cluster = Cluster::of_separate_nodes(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await;
     let (smtp, inbox) = (cluster.site.reserve_address(), cluster.site.reserve_address());
     let (certificate, key) = cluster.site.certificate();

@@ -1,10 +1,9 @@
-//! Real auctions, replayed. Their data is not part of the project, so the test is skipped where it is absent.
+//! Real auctions, replayed. Their data is not part of the project, so the test runs only when it is asked for.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
-    io::Write,
-    path::Path,
+    env, fs,
+    path::{Path, PathBuf},
 };
 
 use futures_util::future::join_all;
@@ -22,7 +21,8 @@ struct Auction {
 
 fn rows<const COLUMNS: usize>(file: &Path) -> Vec<[String; COLUMNS]> {
     let cells = |line: &str| Vec::from_iter(line.split(',').map(String::from)).try_into().unwrap();
-    fs::read_to_string(file).unwrap().lines().skip(1).map(cells).collect()
+    let text = fs::read_to_string(file).unwrap_or_else(|error| panic!("cannot read {}: {error}", file.display()));
+    text.lines().skip(1).map(cells).collect()
 }
 
 /// Those whose real price follows from their bids, by number.
@@ -43,12 +43,10 @@ fn auctions(folder: &Path) -> BTreeMap<String, Auction> {
 }
 
 #[tokio::test]
+#[ignore = "needs the eBay data: scripts/test runs it if EBAY_DATA or ../shared/data has it"]
 async fn real_ebay_auctions_close_at_their_real_prices_and_are_invoiced() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
-    if !folder.join("ebay-bids.csv").exists() {
-        // Unlike `eprintln!`, this shows although the test passes.
-        return writeln!(std::io::stderr(), "skipped: no eBay auctions in {}", folder.display()).unwrap();
-    }
+    let beside_checkout = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
+    let folder = env::var_os("EBAY_DATA").map_or_else(beside_checkout, PathBuf::from);
     let auctions = auctions(&folder);
     assert_eq!(auctions.len(), 260);
 
