@@ -81,6 +81,10 @@ impl From<BadToken> for ApiError {
 
 impl From<StoreError> for ApiError {
     fn from(error: StoreError) -> Self {
+        if error.is_wrong_type() {
+            let message = "a key in Redis that this request needs holds something other than Gavel's data";
+            return Refusal::new(RefusalKind::Damaged, "damaged", message).into();
+        }
         tracing::debug!(%error, "a request could not read Redis");
         Self::unavailable("Redis is away")
     }

@@ -27,6 +27,7 @@ const TABLE: &[(Operation, &[Who])] = &[
     (Route("GET", "/readyz"), &[Anyone]),
     (Route("GET", "/openapi.json"), &[Anyone]),
     (Route("GET", "/v1/cluster"), &[Admin]),
+    (Route("POST", "/v1/cluster/clock"), &[Admin]),
     (Route("GET", "/v1/invoices/{number}/pdf"), &[Admin, Bidder]),
     (Route("GET", "/v1/photographs/{picture}/{thumbnail}"), &[Anyone]),
     (Route("GET", "/v1/sales"), &[Anyone]),

@@ -23,7 +23,11 @@ impl RateLimit {
     /// False if the request is over the limit.
     pub fn take(&self, Timestamp(now): Timestamp) -> bool {
         let Some(gap_ms) = MINUTE_MS.checked_div(self.per_minute.into()) else { return false };
-        let spend = |refilled_at: u64| Some(refilled_at.max(now) + gap_ms).filter(|&after| after <= now + MINUTE_MS);
+        // The upper bound matters after the cluster's clock has been set back.
+        let is_current = |refilled_at: &u64| (now..=now + MINUTE_MS).contains(refilled_at);
+        let spend = |refilled_at: u64| {
+            Some(Some(refilled_at).filter(is_current).unwrap_or(now) + gap_ms).filter(|&after| after <= now + MINUTE_MS)
+        };
         self.refilled_at.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend).is_ok()
     }
 }

@@ -56,6 +56,8 @@ enum Command {
     Worker(gavel_worker::Flags),
     /// Show a cluster's processes, and fail unless it can take bids
     Status(client::status::Flags),
+    /// Compare the cluster's time with Redis's clock, and settle a doubt
+    Clock(client::clock::Flags),
     /// Set up a sale and run it from the rostrum
     #[command(after_help = "The token comes from GAVEL_CLERK_TOKEN, or else GAVEL_ADMIN_TOKEN; each has a _FILE form.")]
     Sale(client::sale::Command),
@@ -100,6 +102,7 @@ fn run() -> anyhow::Result<()> {
         Command::Shard(flags) => gavel_shard::run(flags),
         Command::Worker(flags) => gavel_worker::run(flags),
         Command::Status(flags) => run_loop(client::status::show(flags)),
+        Command::Clock(flags) => run_loop(client::clock::run(flags)),
         Command::Sale(command) => run_loop(client::sale::run(command)),
         Command::Bidder(command) => run_loop(client::bidder::run(command)),
         Command::Invoice(command) => run_loop(client::invoice::run(command)),

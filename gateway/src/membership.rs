@@ -7,6 +7,7 @@ use gavel_proto::{
     roster::{Epoch, HEARTBEAT_MS, LEASE_MS, POLL_MS, Role},
 };
 use gavel_runtime::{
+    clock::{Clock, uptime_ms},
     link::{self, End, Outgoing},
     logs::timed,
     secrets::Secret,
@@ -16,7 +17,7 @@ use tokio::{
     net::TcpStream,
     sync::mpsc,
     task::JoinSet,
-    time::{sleep, timeout},
+    time::{Instant, sleep, timeout},
 };
 
 use crate::{gateway::Gateway, hub::LinkEvent};
@@ -31,6 +32,7 @@ const DIAL_PAUSE: Duration = Duration::from_millis(50);
 pub struct Membership {
     pub gateway: Arc<Gateway>,
     pub me: Epoch,
+    pub host: String,
     pub secret: Secret,
     pub links: mpsc::Sender<LinkEvent>,
 }
@@ -38,6 +40,10 @@ pub struct Membership {
 impl Membership {
     /// Ends when this gateway has been expelled.
     pub async fn serve(&self) -> Result<(), StoreError> {
+        let previous = self.gateway.hub().clock.cluster();
+        let has_started = previous.origin_ms() > 0;
+        let clock = self.gateway.store.start_clock(has_started.then_some(previous), &self.host, uptime_ms).await?;
+        self.gateway.with_hub(|hub| hub.set_clock(Clock::new(clock)));
         tokio::select! {
             outcome = self.keep_lease() => outcome,
             Err(error) = self.follow() => Err(error),
@@ -66,9 +72,9 @@ impl Membership {
         let (store, mut polled) = (self.gateway.store.separate(), PollResult::default());
         let mut dialers: BTreeMap<Epoch, JoinSet<()>> = BTreeMap::new();
         loop {
-            let last = polled;
+            let (last, asked_at) = (polled, Instant::now());
             polled = Store::retry_until_ok(|| store.poll(self.me, &last)).await?;
-            self.gateway.hub().clock.follow(polled.time);
+            self.gateway.hub().clock.follow(polled.clock, asked_at);
             if polled.roster_version != last.roster_version {
                 self.gateway.with_hub(|hub| hub.follow_roster(&polled.roster));
                 dialers.retain(|shard, _| polled.roster.nodes.contains_key(shard));
@@ -93,7 +99,14 @@ impl Membership {
     async fn read_sale(&self, store: &Store, id: SaleId, mut place: usize) -> Result<(), StoreError> {
         let log = LogName::Sale(id.clone());
         loop {
-            let blocks = Store::retry_until_ok(|| store.blocks(&log, place)).await?;
+            // A sale whose key is not a list stays as it was last read, and holds up no other.
+            let read = || async {
+                store
+                    .blocks(&log, place)
+                    .await
+                    .or_else(|error| if error.is_wrong_type() { Ok(Vec::new()) } else { Err(error) })
+            };
+            let blocks = Store::retry_until_ok(read).await?;
             if blocks.is_empty() {
                 self.gateway.hub().caught_up(&id, place);
                 return Ok(());

@@ -68,7 +68,15 @@ pub async fn serve<A: Future<Output = ()> + Send + 'static>(
         loop {
             let me = *epoch.insert(store.join(&info).await?);
             tracing::info!(epoch = %me, "joined as a gateway");
-            Membership { gateway: gateway.clone(), me, secret: secret.clone(), links: links.clone() }.serve().await?;
+            Membership {
+                gateway: gateway.clone(),
+                me,
+                host: info.host.clone(),
+                secret: secret.clone(),
+                links: links.clone(),
+            }
+            .serve()
+            .await?;
             tracing::warn!(epoch = %me, "expelled; sending every client away, and joining again");
             gateway.with_hub(Hub::disconnect_all);
         }

@@ -1,4 +1,4 @@
-//! A bid and its answer. These types are stored by position: add variants at the end, and change no field.
+//! A bid and its answer.
 
 use serde::{Deserialize, Serialize};
 

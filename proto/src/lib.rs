@@ -4,6 +4,7 @@ pub mod action;
 pub mod bid;
 pub mod bidder;
 pub mod catalogue;
+pub mod clock;
 pub mod codec;
 pub mod document;
 pub mod job;

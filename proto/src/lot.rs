@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Money, Paddle, Timestamp};
 
-/// Stored by position: add variants at the end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LotState {

@@ -1,4 +1,4 @@
-//! What sales, lots and workers tell each other. Between partitions these wait in an inbox, as JSON.
+//! What sales, lots and workers tell each other. Between partitions these wait in an inbox.
 
 use gavel_proto::{
     LotNumber, Money, Paddle, SaleId,

@@ -1,5 +1,6 @@
-use gavel_proto::job::ByQueue;
+use gavel_proto::{clock::ClusterClock, job::ByQueue};
 use gavel_runtime::metrics::{Counter, Gauge, Histogram, Metrics};
+use gavel_store::members::PollResult;
 
 use crate::machine::{BidCounts, Stats};
 
@@ -10,6 +11,8 @@ pub struct ShardMetrics {
     pub fenced: Counter,
     stats: [Gauge; 6],
     queue_depths: ByQueue<Gauge>,
+    bad_keys: Gauge,
+    clock_in_doubt: Gauge,
 }
 
 impl ShardMetrics {
@@ -34,6 +37,9 @@ impl ShardMetrics {
                 ("mail_owed", "Letters of this shard's sales that are still being tried"),
             ]
             .map(|(name, help)| metrics.gauge(name, help)),
+            bad_keys: metrics.gauge("bad_keys", "Indexes and job lists whose key in Redis holds the wrong type"),
+            clock_in_doubt: metrics
+                .gauge("clock_in_doubt", "1 while Redis's clock and the cluster's differ, and no lot closes"),
             queue_depths: ByQueue::from_fn(|queue| {
                 let noun = queue.noun();
                 metrics.gauge(&format!("{noun}_queue_depth"), &format!("Length of the cluster's {noun} list"))
@@ -53,8 +59,10 @@ impl ShardMetrics {
         rejected.inc_by(counts.rejected);
     }
 
-    pub fn show_queues(&self, depths: ByQueue<usize>) {
-        for (queue, depth) in depths {
+    pub fn show_poll(&self, polled: &PollResult, clock: ClusterClock) {
+        self.bad_keys.set(polled.bad_keys.len() as i64);
+        self.clock_in_doubt.set(clock.doubt_ms().is_some().into());
+        for (queue, depth) in polled.queue_depths {
             self.queue_depths[queue].set(depth as i64);
         }
     }

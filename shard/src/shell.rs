@@ -7,15 +7,20 @@ use gavel_proto::{
     codec,
     roster::{Epoch, POLL_MS, Role},
 };
+use gavel_rules::lot::{MOST_REFUSALS_OF_A_BIDDER, MOST_REFUSALS_OF_A_SALE};
 use gavel_runtime::{
-    clock::Clock,
+    clock::{Clock, uptime_ms},
     logs::timed,
     metrics::Metrics,
     node::Readiness,
     process,
     secrets::{self, Secret},
 };
-use gavel_store::{Store, StoreError, commit::CommitResult, members::PollResult};
+use gavel_store::{
+    LogName, Store, StoreError,
+    commit::{Bounds, ClockAnchor, CommitResult},
+    members::PollResult,
+};
 use tokio::{
     sync::mpsc,
     task::JoinSet,
@@ -44,7 +49,11 @@ struct Membership<'a> {
     shard: Shard,
     stores: &'a Stores,
     metrics: &'a ShardMetrics,
-    clock: &'a mut Clock,
+    readiness: &'a Readiness,
+    pinning: &'a mut Option<Pinning>,
+    host: Arc<str>,
+    clock: Clock,
+    bad_keys: Vec<String>,
     links: Links,
     tasks: JoinSet<Result<Finished, StoreError>>,
     counted_at: Instant,
@@ -59,8 +68,15 @@ struct Stores {
 
 enum Finished {
     Commit(CommitResult, Instant),
-    Poll(PollResult),
+    /// With when it was asked for.
+    Poll(PollResult, Instant),
     Load(Event),
+}
+
+enum Ending {
+    Left,
+    Expelled,
+    LogChanged(LogName),
 }
 
 pub async fn serve(flags: Flags) -> anyhow::Result<()> {
@@ -74,65 +90,79 @@ pub async fn serve(flags: Flags) -> anyhow::Result<()> {
     info.link_address = Some(address);
     let listener = Arc::new(listener);
     let mut pinning = flags.pin.then(Pinning::new).transpose()?;
-    let mut clock = Clock::new(Default::default());
+    let bounds = Bounds {
+        jobs: flags.queue_bound as usize,
+        refusals_of_a_bidder: MOST_REFUSALS_OF_A_BIDDER,
+        refusals_of_a_sale: MOST_REFUSALS_OF_A_SALE,
+    };
+    let (mut last_clock, mut to_leave) = (None, None);
 
     loop {
         let joining = async {
             let store = Store::open(&redis_url).await?;
-            let (me, nothing) = (store.join(&info).await?, PollResult::default());
-            let polled = Store::retry_until_ok(|| store.poll(me, &nothing)).await?;
+            if let Some(epoch) = to_leave.take() {
+                Store::retry_until_ok(|| store.leave(epoch)).await?;
+            }
+            let me = store.join(&info).await?;
+            let clock = Clock::new(store.start_clock(last_clock, &info.host, uptime_ms).await?);
             Ok::<_, StoreError>((
                 Stores { polls: store.separate(), loads: store.separate(), commits: store },
                 me,
-                polled,
+                clock,
             ))
         };
-        let (stores, me, polled) = tokio::select! {
+        let (stores, me, clock) = tokio::select! {
             joined = joining => joined?,
             () = &mut stop => return Ok(()),
         };
         tracing::info!(epoch = %me, "joined as a shard");
-        clock.follow(polled.time);
-        let shard = Shard::new(me, stores.commits.partitions(), flags.queue_bound as usize, clock.now());
-        let (links, tasks, counted_at) = (Links::default(), JoinSet::new(), Instant::now());
-        let mut membership =
-            Membership { me, shard, stores: &stores, metrics: &metrics, clock: &mut clock, links, tasks, counted_at };
+        let mut membership = Membership {
+            me,
+            shard: Shard::new(me, stores.commits.partitions(), bounds, clock.now()),
+            stores: &stores,
+            metrics: &metrics,
+            readiness: &readiness,
+            pinning: &mut pinning,
+            host: info.host.as_str().into(),
+            clock,
+            bad_keys: Vec::new(),
+            links: Links::default(),
+            tasks: JoinSet::new(),
+            counted_at: Instant::now(),
+        };
         let (sender, mut link_events) = mpsc::channel(UNREAD_FRAMES);
         let mut accepting = JoinSet::new();
         accepting.spawn(links::accept(listener.clone(), me, secret.clone(), sender));
-        membership.apply_poll(polled);
+        membership.poll_after(Duration::ZERO, PollResult::default());
 
-        let mut watch = |membership: &Membership, polled: &PollResult| {
-            readiness.set(membership.shard.is_saving(membership.clock.now()));
-            if let Some(pinning) = &mut pinning {
-                pinning.follow(&polled.roster, me);
-            }
-        };
-        tokio::select! {
-            outcome = membership.run(&mut link_events, &mut watch) => outcome?,
+        let ending = tokio::select! {
+            ending = membership.run(&mut link_events) => ending?,
             () = &mut stop => {
                 membership.shard.handle(Event::Leave, membership.clock.now());
-                timeout(LEAVE_TIMEOUT, membership.run(&mut link_events, &mut watch)).await.context(NOT_HANDED_OVER)??;
+                timeout(LEAVE_TIMEOUT, membership.run(&mut link_events)).await.context(NOT_HANDED_OVER)??;
                 return Ok(timeout(LEAVE_TIMEOUT, stores.commits.leave(me)).await.context(NOT_HANDED_OVER)??);
             }
+        };
+        last_clock = Some(membership.clock.cluster());
+        if let Ending::LogChanged(log) = ending {
+            tracing::error!(%log, "a log is not as this shard left it; dropping what was not saved, and joining again");
+            to_leave = Some(me);
+        } else {
+            tracing::warn!(epoch = %me, "expelled; dropping what was not saved, and joining again");
+            metrics.fenced.inc();
         }
-        tracing::warn!(epoch = %me, "expelled; dropping what was not saved, and joining again");
-        metrics.fenced.inc();
         metrics.show_stats(Default::default());
         readiness.set(false);
     }
 }
 
 impl Membership<'_> {
-    /// Ends when the shard has been fenced, or has left.
-    async fn run(
-        &mut self,
-        link_events: &mut mpsc::Receiver<LinkEvent>,
-        watch: &mut impl FnMut(&Self, &PollResult),
-    ) -> Result<(), StoreError> {
+    async fn run(&mut self, link_events: &mut mpsc::Receiver<LinkEvent>) -> Result<Ending, StoreError> {
         let mut alarm = pin!(sleep(Duration::ZERO));
         while !self.shard.has_left() {
-            timed("timers and commit", || self.shard.advance(self.clock.now()));
+            let now = self.clock.now();
+            self.readiness.set(self.shard.is_saving(now));
+            timed("timers and commit", || self.shard.advance(now));
             timed("replies", || self.act());
             let deadline = self.clock.instant_of(self.shard.deadline());
             if deadline != alarm.deadline() || alarm.is_elapsed() {
@@ -141,18 +171,16 @@ impl Membership<'_> {
             tokio::select! {
                 biased;
                 Some(finished) = self.tasks.join_next() => match finished.expect("a task of the shard panicked")? {
-                    Finished::Commit(CommitResult::Fenced, _) => return Ok(()),
-                    Finished::Commit(CommitResult::Saved(accepted), began) => {
+                    Finished::Commit(CommitResult::Fenced, _) => return Ok(Ending::Expelled),
+                    Finished::Commit(CommitResult::LogChanged(log), _) => return Ok(Ending::LogChanged(log)),
+                    Finished::Commit(CommitResult::Saved(admitted), began) => {
                         self.metrics.commit.observe(began.elapsed().as_secs_f64());
-                        self.handle("saved", Event::Saved(accepted));
+                        self.handle("saved", Event::Saved(admitted));
                         self.act();
                         // The replies go out before the next commit is put together.
                         tokio::task::yield_now().await;
                     }
-                    Finished::Poll(polled) => {
-                        watch(self, &polled);
-                        self.apply_poll(polled);
-                    }
+                    Finished::Poll(polled, asked_at) => self.apply_poll(polled, asked_at),
                     Finished::Load(event) => self.handle("loaded", event),
                 },
                 Some(event) = link_events.recv(), if !self.shard.is_full() => self.handle_link_event(event),
@@ -163,7 +191,7 @@ impl Membership<'_> {
                 self.handle_link_event(event);
             }
         }
-        Ok(())
+        Ok(Ending::Left)
     }
 
     fn handle(&mut self, handler: &'static str, event: Event) {
@@ -197,29 +225,44 @@ impl Membership<'_> {
         }
     }
 
-    fn apply_poll(&mut self, polled: PollResult) {
-        if self.clock.follow(polled.time) {
+    fn apply_poll(&mut self, polled: PollResult, asked_at: Instant) {
+        if self.clock.follow(polled.clock, asked_at) {
             self.handle("clock", Event::ClockStepped);
         }
-        self.metrics.show_queues(polled.queue_depths);
+        self.handle("clock", Event::ClockDoubted(self.clock.cluster().doubt_ms().is_some()));
+        if let Some(pinning) = self.pinning {
+            pinning.follow(&polled.roster, self.me);
+        }
+        for key in polled.bad_keys.iter().filter(|key| !self.bad_keys.contains(key)) {
+            tracing::error!(
+                key,
+                "a key in Redis holds the wrong type; bids go on, and its writes wait until it is put right"
+            );
+        }
+        self.bad_keys.clone_from(&polled.bad_keys);
+        self.metrics.show_poll(&polled, self.clock.cluster());
         let (has_messages, has_more) = (!polled.inboxes.is_empty(), polled.inboxes.iter().any(|inbox| inbox.has_more));
         let last = PollResult {
             roster: polled.roster.clone(),
             roster_version: polled.roster_version,
             ..PollResult::default()
         };
-        self.handle("inbox", Event::PollResult(polled));
+        self.handle("inbox", Event::Polled(polled));
         let is_behind = has_more || (has_messages && !self.shard.has_room_for_messages());
-        let pause = Duration::from_millis(if is_behind { 2 } else { POLL_MS });
-        let (store, me) = (self.stores.polls.clone(), self.me);
-        self.tasks.spawn(async move {
-            sleep(pause).await;
-            Store::retry_until_ok(|| store.poll(me, &last)).await.map(Finished::Poll)
-        });
+        self.poll_after(Duration::from_millis(if is_behind { 2 } else { POLL_MS }), last);
         if self.counted_at.elapsed() > STATS_EVERY {
             self.counted_at = Instant::now();
             self.metrics.show_stats(timed("stats", || self.shard.stats()));
         }
+    }
+
+    fn poll_after(&mut self, pause: Duration, last: PollResult) {
+        let (store, me) = (self.stores.polls.clone(), self.me);
+        self.tasks.spawn(async move {
+            sleep(pause).await;
+            let asked_at = Instant::now();
+            Ok(Finished::Poll(Store::retry_until_ok(|| store.poll(me, &last)).await?, asked_at))
+        });
     }
 
     fn act(&mut self) {
@@ -234,7 +277,13 @@ impl Membership<'_> {
                 Output::Counted(counts) => self.metrics.count_bids(counts),
                 Output::Commit(commit) => {
                     let (store, me, began) = (self.stores.commits.clone(), self.me, Instant::now());
-                    self.tasks.spawn(async move { Ok(Finished::Commit(store.commit(me, *commit).await?, began)) });
+                    let (host, origin_ms) = (self.host.clone(), self.clock.cluster().origin_ms());
+                    self.tasks.spawn(async move {
+                        Ok(Finished::Commit(
+                            store.commit(me, &commit, ClockAnchor { host: &host, origin_ms }).await?,
+                            began,
+                        ))
+                    });
                 }
                 Output::LoadPartition(load, known) => {
                     let store = self.stores.loads.clone();
@@ -248,7 +297,7 @@ impl Membership<'_> {
                 Output::LoadLog(load, mut folded) => {
                     let store = self.stores.loads.clone();
                     self.tasks.spawn(async move {
-                        store.catch_up_with_retries(&mut folded).await?;
+                        store.load(std::slice::from_mut(&mut folded)).await?;
                         Ok(Finished::Load(Event::LogLoaded(load, folded)))
                     });
                 }

@@ -1,16 +1,16 @@
 //! Moving a sealed sale's logs from Redis to a file, and reading a log wherever it lies.
 
-use gavel_proto::{FileHash, LotKey, SaleId, Timestamp, codec::AsJson, roster::Partition, sale::SaleState};
+use gavel_proto::{FileHash, LotKey, SaleId, Timestamp, roster::Partition, sale::SaleState};
 use gavel_rules::sale::{Sale, SaleFact, SaleRecord};
 
 use crate::{
-    LogName, Store, StoreError,
+    FORMAT_VERSION, LogName, Store, StoreError,
     block::{Cursor, OpenBlock},
     bundle::{Bundle, BundleError, BundleWriter, Lengths, blocks_in_a_part},
     files::{FileKind, Files},
     folded::FoldedLog,
     keys,
-    logs::{apply_block, range},
+    logs::{apply_blocks, range},
     scripts,
 };
 
@@ -43,7 +43,7 @@ impl Store {
         let logs = lots.chain([(LogName::Sale(id.clone()), partitions.of_sale(id))]).collect();
         let mut marker = OpenBlock::default();
         for fact in [SaleFact::Terms(sale.terms().clone()), SaleFact::Became(SaleState::Ended), SaleFact::Sealed] {
-            marker.push(&AsJson::from(SaleRecord { at: now, fact }));
+            marker.push(&SaleRecord { at: now, fact });
         }
         let marker = Cursor::default().seal(&mut marker);
         sale.is_sealed().then(|| ArchivePlan { sale: id.clone(), blocks, logs, marker })
@@ -58,28 +58,35 @@ impl Store {
     /// It blocks, so it does not belong on a loop.
     pub async fn archive(&self, plan: &ArchivePlan, files: &Files) -> Result<(), BundleError> {
         let lengths = self.lengths(plan.logs.iter().map(|(log, _)| log.clone()).collect()).await?;
-        if lengths[&LogName::Sale(plan.sale.clone())] != plan.blocks {
+        if lengths.len() != plan.logs.len() || lengths[&LogName::Sale(plan.sale.clone())] != plan.blocks {
             return Err(BundleError::Overtaken);
         }
         let unfinished = files.begin(FileKind::Archive)?;
-        BundleWriter::of_logs(unfinished.as_file(), self, &lengths).await?.finish()?;
+        BundleWriter::of_logs(unfinished.as_file(), FORMAT_VERSION, self, &lengths).await?.finish()?;
         let file = files.finish(FileKind::Archive, unfinished)?;
 
         let mut call = scripts::ARCHIVE.call();
         call.arg(plan.sale.as_str()).arg(self.partitions().of_sale(&plan.sale).0);
-        call.arg(file.as_str()).arg(&plan.marker);
+        call.arg(file.as_str()).arg(&plan.marker).arg(keys::refusals(&plan.sale));
         for (log, partition) in &plan.logs {
             call.arg(log.to_string()).arg(partition.0).arg(lengths[log]);
         }
         if self.run(&scripts::ARCHIVE, &call).await? { Ok(()) } else { Err(BundleError::Overtaken) }
     }
 
+    /// Leaves out a log whose key holds something else.
     pub(crate) async fn lengths(&self, logs: Vec<LogName>) -> Result<Lengths, StoreError> {
         let mut lengths = Lengths::new();
         for group in logs.chunks(500) {
             let mut pipeline = redis::pipe();
             group.iter().fold(&mut pipeline, |pipeline, log| pipeline.llen(log.key()));
-            lengths.extend(group.iter().cloned().zip(self.pipeline::<Vec<usize>>(&pipeline).await?));
+            let measured: Vec<redis::RedisResult<usize>> = self.pipeline(pipeline.ignore_errors()).await?;
+            for (log, length) in group.iter().zip(measured) {
+                match length.map_err(StoreError::from) {
+                    Err(error) if error.is_wrong_type() => tracing::error!(%log, "a log's key is not a list"),
+                    length => _ = lengths.insert(log.clone(), length?),
+                }
+            }
         }
         Ok(lengths)
     }
@@ -108,7 +115,7 @@ impl Logs {
             if blocks.is_empty() {
                 return Ok(());
             }
-            apply_block(folded, blocks).await;
+            apply_blocks(folded, blocks).await?;
         }
     }
 
@@ -121,7 +128,9 @@ impl Logs {
         // In this order: if there is no archive after the read, the log was whole during it.
         let mut reading = redis::pipe();
         reading.add_command(range(log, from, count)).hget(keys::ARCHIVES, log.sale().as_str());
-        let (blocks, archive): (Vec<Vec<u8>>, Option<String>) = self.store.pipeline(&reading).await?;
+        let (blocks, archive): (redis::RedisResult<Vec<Vec<u8>>>, Option<String>) =
+            self.store.pipeline(reading.ignore_errors()).await?;
+        let blocks = blocks.map_err(StoreError::from)?;
         let Some(archive) = archive else { return Ok(blocks) };
 
         let file: FileHash = archive.parse().map_err(|_| BundleError::Damaged("its name in Redis".into()))?;

@@ -74,13 +74,16 @@ impl Store {
 
     /// Leaves a whole backup at `path`, or else whatever was there. It blocks, so it does not belong on a loop.
     pub async fn back_up(&self, files: &Files, path: &Path) -> Result<Contents, BundleError> {
-        if !self.query::<bool>(&Cmd::exists(keys::FORMAT)).await? {
+        // A backup has its data's version, so one that is taken before an upgrade suits the Gavel before it too.
+        let Some(version) = self.stored_version().await? else {
             return Err(StoreError::Unusable("this Redis holds no data of Gavel's".into()).into());
-        }
+        };
         let unfinished = files::begin_beside(path)?;
         let (lengths, mut manifest) = self.cut().await?;
-        let mut bundle = BundleWriter::of_logs(unfinished.as_file(), self, &lengths).await?;
-        if self.query::<usize>(&Cmd::hlen(keys::ARCHIVES)).await? != manifest.archives.len() {
+        let mut bundle = BundleWriter::of_logs(unfinished.as_file(), version, self, &lengths).await?;
+        if self.query::<usize>(&Cmd::hlen(keys::ARCHIVES)).await? != manifest.archives.len()
+            || self.stored_version().await? != Some(version)
+        {
             return Err(BundleError::Overtaken);
         }
 

@@ -1,12 +1,11 @@
 //! A log is a list of blocks: a version byte, the records of one commit, and a hash of both and of the hash before.
 //! The hash is thus both a checksum and a chain.
 
-use gavel_proto::codec;
-use serde::{Serialize, de::DeserializeOwned};
-
-use crate::FORMAT_VERSION;
+use crate::{FORMAT_VERSION, format::Versioned};
 
 const HASH_BYTES: usize = 12;
+/// A commit that finds a log longer or shorter than its owner left it adds this in place of its block.
+pub(crate) const ALTERED_MARK: &[u8] = b"this log was altered from outside";
 
 /// How far a log has been read or written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -19,12 +18,26 @@ pub struct Cursor {
 #[derive(Debug, Default)]
 pub struct OpenBlock(Vec<u8>);
 
+/// Why a log cannot be used.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("block {block} is damaged: {cause}")]
-pub struct Damage {
-    /// Counted from 1.
-    pub block: usize,
-    pub cause: &'static str,
+pub enum Damage {
+    /// Blocks are counted from 1.
+    #[error("block {block} is damaged: {cause}")]
+    Block { block: usize, cause: &'static str },
+    #[error("its key in Redis has been deleted, cut short or added to by another program")]
+    Altered,
+    #[error("its key in Redis holds something other than a list, or Redis's ACL denies it")]
+    BadKey,
+    /// The block is sound.
+    #[error("it has format version {0}, and this Gavel reads up to {FORMAT_VERSION}; upgrade Gavel")]
+    Newer(u8),
+}
+
+impl Damage {
+    /// The log is whole again if someone puts its key back.
+    pub fn can_be_undone(&self) -> bool {
+        matches!(self, Self::Altered | Self::BadKey)
+    }
 }
 
 impl OpenBlock {
@@ -32,12 +45,12 @@ impl OpenBlock {
         self.0.is_empty()
     }
 
-    pub fn push<R: Serialize>(&mut self, record: &R) {
+    pub fn push<R: Versioned>(&mut self, record: &R) {
         if self.0.is_empty() {
             self.0.reserve(160);
             self.0.push(FORMAT_VERSION);
         }
-        codec::encode_into(record, &mut self.0);
+        record.encode_into(&mut self.0);
     }
 }
 
@@ -56,22 +69,26 @@ impl Cursor {
     }
 
     /// Moves past the block even if it is damaged, so that later ones can still be checked.
-    pub fn read<R: DeserializeOwned>(&mut self, block: &[u8]) -> Result<Vec<R>, Damage> {
+    pub fn read<R: Versioned>(&mut self, block: &[u8]) -> Result<Vec<R>, Damage> {
         self.blocks += 1;
         let number = self.blocks;
-        let damage = |cause| Damage { block: number, cause };
+        let damage = |cause| Damage::Block { block: number, cause };
+        if block == ALTERED_MARK {
+            return Err(Damage::Altered);
+        }
         let (body, &stored) = block.split_last_chunk().ok_or(damage("it is too short"))?;
         let expected = self.hash_of(body);
         self.hash = stored;
         if stored != expected {
             return Err(damage("its checksum is wrong"));
         }
-        let Some((&FORMAT_VERSION, mut rest)) = body.split_first() else {
-            return Err(damage("its format version is unknown"));
-        };
+        let (&version, mut rest) = body.split_first().ok_or(damage("it is too short"))?;
+        if version > FORMAT_VERSION {
+            return Err(Damage::Newer(version));
+        }
         let mut records = Vec::with_capacity(1);
         while !rest.is_empty() {
-            records.push(codec::decode_next(&mut rest).map_err(|_| damage("a record cannot be read"))?);
+            records.push(R::decode_next(version, &mut rest).ok_or(damage("a record cannot be read"))?);
         }
         Ok(records)
     }

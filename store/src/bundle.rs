@@ -42,9 +42,9 @@ pub(crate) struct Bundle {
 
 impl<'a> BundleWriter<'a> {
     /// Begins with the first blocks of each log, as many as `lengths` says.
-    pub async fn of_logs(file: &'a File, store: &Store, lengths: &Lengths) -> Result<Self, BundleError> {
+    pub async fn of_logs(file: &'a File, version: u8, store: &Store, lengths: &Lengths) -> Result<Self, BundleError> {
         let mut bundle = Self(ZipWriter::new(BufWriter::new(file)));
-        bundle.add_json(FORMAT, &FORMAT_VERSION)?;
+        bundle.add_json(FORMAT, &version)?;
         bundle.add_json(LENGTHS, lengths)?;
         for (log, &length) in lengths {
             for first in (0..length).step_by(blocks_in_a_part(log)) {

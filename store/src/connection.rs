@@ -10,13 +10,11 @@ use redis::{
 use tokio::sync::Mutex;
 
 use crate::{
+    FORMAT_VERSION,
     durability::{self, begin_a_clean_aof, refused_or_away},
     keys,
     scripts::Source,
 };
-
-/// The version of everything stored. Data of a newer version is refused untouched.
-pub const FORMAT_VERSION: u8 = 1;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 /// A command that timed out may still run, so every write is safe to repeat.
@@ -33,6 +31,35 @@ pub enum StoreError {
     Unusable(String),
 }
 
+impl StoreError {
+    pub fn is_wrong_type(&self) -> bool {
+        matches!(self, Self::Unavailable(error) if error.code() == Some("WRONGTYPE"))
+    }
+
+    pub(crate) fn newer(version: u32) -> Self {
+        Self::Unusable(format!(
+            "the data has format version {version}, and this Gavel reads up to {FORMAT_VERSION}; upgrade Gavel"
+        ))
+    }
+}
+
+/// The failures so far of one operation.
+#[derive(Default)]
+pub(crate) struct Retries(u64);
+
+impl Retries {
+    /// Gives back an error that no retry will mend. Others are logged now and then.
+    pub async fn wait_after(&mut self, error: StoreError) -> Result<(), StoreError> {
+        let StoreError::Unavailable(error) = error else { return Err(error) };
+        if self.0 % 200 == 2 {
+            tracing::warn!(%error, "waiting for Redis");
+        }
+        self.0 += 1;
+        tokio::time::sleep(RETRY_PAUSE).await;
+        Ok(())
+    }
+}
+
 /// Clones share one connection.
 #[derive(Clone)]
 pub struct Store {
@@ -42,7 +69,7 @@ pub struct Store {
 }
 
 impl Store {
-    /// Waits for Redis, checks its settings and the data's version, and sets up an empty database.
+    /// Waits for Redis, checks its settings and the data's version, and sets up an empty database or upgrades an older one.
     pub async fn open(url: &str) -> Result<Self, StoreError> {
         let mut store = Self::unopened(url)?;
         let mut set_up = redis::pipe();
@@ -50,6 +77,7 @@ impl Store {
         set_up.hset_nx(keys::FORMAT, "partitions", Partitions::DEFAULT.0).ignore().hget(keys::FORMAT, "partitions");
         let (partitions,) = Self::retry_until_ok(|| store.pipeline(&set_up)).await?;
         store.partitions = Partitions(partitions);
+        store.upgrade().await?;
         Ok(store)
     }
 
@@ -67,17 +95,13 @@ impl Store {
     where
         F: Future<Output = Result<T, StoreError>>,
     {
-        for failures in 0_u64.. {
+        let mut retries = Retries::default();
+        loop {
             match operation().await {
-                Err(StoreError::Unavailable(error)) if failures % 200 == 2 => {
-                    tracing::warn!(%error, "waiting for Redis")
-                }
-                Err(StoreError::Unavailable(_)) => {}
-                outcome => return outcome,
+                Err(error) => retries.wait_after(error).await?,
+                done => return done,
             }
-            tokio::time::sleep(RETRY_PAUSE).await;
         }
-        unreachable!("the loop has no end")
     }
 
     pub(crate) fn unopened(url: &str) -> Result<Self, StoreError> {
@@ -137,9 +161,7 @@ async fn check(connection: &mut MultiplexedConnection) -> Result<(), StoreError>
         format.query_async(connection).await.map_err(refused_or_away)?;
     durability::check(connection).await?;
     match version {
-        Some(version) if version > FORMAT_VERSION.into() => Err(StoreError::Unusable(format!(
-            "the data has format version {version}, and this Gavel reads up to {FORMAT_VERSION}; upgrade Gavel"
-        ))),
+        Some(version) if version > FORMAT_VERSION.into() => Err(StoreError::newer(version)),
         _ if restoring.is_some() => Err(StoreError::Unusable(
             "a restore into this Redis has not finished; if it was cut short, empty the Redis and restore again".into(),
         )),

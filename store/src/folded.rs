@@ -1,6 +1,6 @@
 //! A log folded into the lot or the sale that it describes.
 
-use gavel_proto::{LotKey, SaleId, codec::AsJson};
+use gavel_proto::{LotKey, SaleId};
 use gavel_rules::{
     lot::{Lot, LotEvent, LotRecord},
     sale::{Sale, SaleRecord},
@@ -21,6 +21,8 @@ pub struct FoldedLot {
     pub damage: Option<Damage>,
     /// The highest `seq` in any sound block.
     pub highest_seq: u64,
+    /// The log is empty because its sale has been archived.
+    pub is_archived: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -40,7 +42,7 @@ impl FoldedLot {
     pub fn apply_block(&mut self, block: &[u8]) {
         match self.cursor.read::<LotRecord>(block) {
             Ok(records) => records.iter().for_each(|record| self.apply(record)),
-            Err(damage) => self.spoil(damage),
+            Err(damage) => self.mark_damaged(damage),
         }
     }
 
@@ -53,13 +55,13 @@ impl FoldedLot {
             Some(lot) => drop(lot.apply(record)),
             None if self.damage.is_some() => {}
             None => match Lot::from_first(record) {
-                None => self.spoil(Damage { block: self.cursor.blocks, cause: NO_BEGINNING }),
+                None => self.mark_damaged(Damage::Block { block: self.cursor.blocks, cause: NO_BEGINNING }),
                 lot => self.lot = lot,
             },
         }
     }
 
-    fn spoil(&mut self, damage: Damage) {
+    fn mark_damaged(&mut self, damage: Damage) {
         self.lot = None;
         self.damage.get_or_insert(damage);
     }
@@ -67,8 +69,8 @@ impl FoldedLot {
 
 impl FoldedSale {
     /// Returns the records that it applied.
-    pub fn apply_block(&mut self, id: &SaleId, block: &[u8]) -> Vec<AsJson<SaleRecord>> {
-        let read = self.cursor.read::<AsJson<SaleRecord>>(block);
+    pub fn apply_block(&mut self, id: &SaleId, block: &[u8]) -> Vec<SaleRecord> {
+        let read = self.cursor.read::<SaleRecord>(block);
         let applied = self.damage.take().map_or(read, Err).and_then(|records| {
             records.iter().try_for_each(|record| self.apply(id, record))?;
             Ok(records)
@@ -82,7 +84,9 @@ impl FoldedSale {
     fn apply(&mut self, id: &SaleId, record: &SaleRecord) -> Result<(), Damage> {
         match &mut self.sale {
             Some(sale) => sale.apply(record),
-            None => self.sale = Some(Sale::from_first(id, record).ok_or(Damage { block: 1, cause: NO_BEGINNING })?),
+            None => {
+                self.sale = Some(Sale::from_first(id, record).ok_or(Damage::Block { block: 1, cause: NO_BEGINNING })?)
+            }
         }
         Ok(())
     }
@@ -107,6 +111,22 @@ impl FoldedLog {
         match self {
             Self::Lot(_, folded) => folded.cursor.blocks,
             Self::Sale(_, folded) => folded.cursor.blocks,
+        }
+    }
+
+    pub fn damage(&self) -> Option<&Damage> {
+        match self {
+            Self::Lot(_, folded) => folded.damage.as_ref(),
+            Self::Sale(_, folded) => folded.damage.as_ref(),
+        }
+    }
+
+    /// Forgets all that was read.
+    pub fn mark_damaged(&mut self, damage: Damage) {
+        *self = Self::empty(self.name());
+        match self {
+            Self::Lot(_, folded) => folded.damage = Some(damage),
+            Self::Sale(_, folded) => folded.damage = Some(damage),
         }
     }
 

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use gavel_proto::LotKey;
 use gavel_rules::lot::{Effect, LotEvent, LotRecord};
 use redis::Cmd;
-use serde::de::DeserializeOwned;
 
 use crate::{
     LogName, Store, StoreError,
     archive::Logs,
     block::{Cursor, Damage},
     bundle::{BundleError, blocks_in_a_part},
+    format::Versioned,
     keys,
 };
 
@@ -43,7 +43,7 @@ impl Struck {
 impl Page {
     /// The records of whole blocks, and the block with which the next page begins; that page may be empty.
     /// Damage is an error only when it comes first, so that all before it can be read.
-    pub fn read<R: DeserializeOwned>(mut self) -> Result<(Vec<R>, Option<usize>), Damage> {
+    pub fn read<R: Versioned>(mut self) -> Result<(Vec<R>, Option<usize>), Damage> {
         let mut records = Vec::new();
         for block in &self.blocks {
             let place = self.cursor.blocks;

@@ -2,14 +2,13 @@
 
 use gavel_proto::{
     Timestamp,
-    codec::to_json,
     document::{DocumentKind, Draft, Numbered},
     job::{Completion, Job, JobId, Queue},
     roster::Epoch,
 };
 use gavel_rules::message::{Message, Report};
 
-use crate::{Store, StoreError, scripts};
+use crate::{Store, StoreError, format::Queued, scripts};
 
 /// One of a worker's places for a job. It holds the job until that is finished or the worker is expelled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,7 +66,7 @@ impl Store {
         let unusable = || StoreError::Unusable(format!("the {} list holds an entry with no job id", slot.queue.name()));
         let (sale, index) = id.split_once(&format!("/{}/", slot.queue.name())).ok_or_else(unusable)?;
         let (sale, index) = sale.parse().ok().zip(index.parse().ok()).ok_or_else(unusable)?;
-        let job = serde_json::from_str(job).map_err(|error| format!("the job cannot be read: {error}"));
+        let job = Job::from_stored(job.as_bytes()).map_err(|error| format!("the job cannot be read: {error}"));
         Ok(Some(Taken { id: JobId { sale, queue: slot.queue, index }, job, orphaned }))
     }
 
@@ -85,11 +84,11 @@ impl Store {
         numbered.ok_or_else(|| StoreError::Unusable(format!("the stored number of {job} is damaged")))
     }
 
-    /// Frees the slot and posts the completion to the sale's inbox, in one step.
+    /// Frees the slot and sends the completion to the sale's inbox, in one step.
     pub async fn finish(&self, slot: Slot, job: &JobId, completion: &Completion) -> Result<(), StoreError> {
         let report = Report::Done { job: job.clone(), completion: completion.clone() };
         let mut call = scripts::FINISH.call();
         call.arg(slot.worker.0).arg(slot.name()).arg(job.to_string()).arg(self.partitions().of_sale(&job.sale).0);
-        self.run(&scripts::FINISH, call.arg(to_json(&Message::ToSale { sale: job.sale.clone(), report }))).await
+        self.run(&scripts::FINISH, call.arg(Message::ToSale { sale: job.sale.clone(), report }.to_stored())).await
     }
 }

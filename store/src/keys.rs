@@ -2,10 +2,12 @@
 
 use std::{fmt, str::FromStr};
 
-use gavel_proto::{Invalid, LotKey, Paddle, SaleId, roster::Partition};
+use gavel_proto::{BidderKey, Invalid, LotKey, Paddle, SaleId, roster::Partition};
+use gavel_rules::lot::Quota;
 use serde::{Deserialize, Serialize};
 
 pub const COUNTERS: &str = "gavel:counters";
+pub const HEARTBEATS: &str = "gavel:beats";
 pub const FORMAT: &str = "gavel:format";
 /// Each sale, scored by the version at which its log last grew.
 pub const SALES: &str = "gavel:sales";
@@ -101,6 +103,15 @@ pub fn struck_attempts(key: &LotKey) -> String {
 /// The lots on which a paddle has bid.
 pub fn paddle_lots(sale: &SaleId, paddle: Paddle) -> String {
     format!("gavel:paddle:{sale}/{paddle}")
+}
+
+/// How many refused bids are stored: in all under each quota's name, and for each bidder under [`refusals_field`].
+pub fn refusals(sale: &SaleId) -> String {
+    format!("gavel:refusals:{sale}")
+}
+
+pub fn refusals_field(bidder: BidderKey, quota: Quota) -> String {
+    format!("{}/{:016x}", quota.name(), u64::from_be_bytes(bidder.0))
 }
 
 /// The logs that a new owner of the partition must load.

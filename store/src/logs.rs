@@ -6,7 +6,15 @@ use gavel_proto::{FileHash, SaleId, roster::Partition};
 use redis::Cmd;
 use tokio::time::Instant;
 
-use crate::{LogName, Store, StoreError, bundle::blocks_in_a_part, folded::FoldedLog, keys, summary::parsed};
+use crate::{
+    LogName, Store, StoreError,
+    block::Damage,
+    bundle::blocks_in_a_part,
+    connection::Retries,
+    folded::{FoldedLog, FoldedLot},
+    keys, scripts,
+    summary::parsed,
+};
 
 const LOGS_IN_A_PIPELINE: usize = 200;
 const FIRST_BLOCKS: usize = 16;
@@ -16,18 +24,6 @@ impl Store {
     /// The next slice of a log, from block `from` (counted from 0). Empty at the end.
     pub async fn blocks(&self, log: &LogName, from: usize) -> Result<Vec<Vec<u8>>, StoreError> {
         self.query(&range(log, from, blocks_in_a_part(log))).await
-    }
-
-    /// Reads a log to its end. After a failure, it goes on from where it stopped.
-    pub async fn catch_up(&self, folded: &mut FoldedLog) -> Result<(), StoreError> {
-        let name = folded.name();
-        loop {
-            let blocks = self.blocks(&name, folded.blocks()).await?;
-            if blocks.is_empty() {
-                return Ok(());
-            }
-            apply_block(folded, blocks).await;
-        }
     }
 
     /// Brings what is known of a partition up to date: exactly its active logs, each to its end.
@@ -43,28 +39,51 @@ impl Store {
         let mut folded_logs: Vec<FoldedLog> =
             names.into_iter().map(|name| known.remove(&name).unwrap_or_else(|| FoldedLog::empty(name))).collect();
         for group in folded_logs.chunks_mut(LOGS_IN_A_PIPELINE) {
-            let mut pipeline = redis::pipe();
-            for folded in group.iter() {
-                pipeline.add_command(range(&folded.name(), folded.blocks(), FIRST_BLOCKS));
-            }
-            let firsts: Vec<Vec<Vec<u8>>> = Self::retry_until_ok(|| self.pipeline(&pipeline)).await?;
-            for (folded, blocks) in group.iter_mut().zip(firsts) {
-                let may_go_on = blocks.len() == FIRST_BLOCKS;
-                apply_block(folded, blocks).await;
-                if may_go_on {
-                    self.catch_up_with_retries(folded).await?;
-                }
-            }
+            self.load(group).await?;
         }
         Ok(folded_logs)
     }
 
-    /// As [`Self::catch_up`], but waits for Redis.
-    pub async fn catch_up_with_retries(&self, folded: &mut FoldedLog) -> Result<(), StoreError> {
-        while self.catch_up(folded).await.is_err() {
-            let ping = redis::cmd("PING");
-            tokio::time::sleep(Duration::from_millis(50)).await;
-            Self::retry_until_ok(|| self.query::<()>(&ping)).await?;
+    /// Reads each log to its end, for its owner, and waits for Redis. A log whose key cannot be used comes back damaged.
+    pub async fn load(&self, logs: &mut [FoldedLog]) -> Result<(), StoreError> {
+        let mut retries = Retries::default();
+        loop {
+            // After a failure, each log goes on from where it stopped.
+            match self.try_load(logs).await {
+                Err(error) => retries.wait_after(error).await?,
+                loaded => return loaded,
+            }
+        }
+    }
+
+    async fn try_load(&self, logs: &mut [FoldedLog]) -> Result<(), StoreError> {
+        let mut check = scripts::CHECK_LOGS.call();
+        check.arg(logs.iter().map(|log| log.name().key()).collect::<Vec<_>>());
+        let states: Vec<(bool, bool)> = self.run(&scripts::CHECK_LOGS, &check).await?;
+        let (mut usable, mut first_reads) = (Vec::new(), redis::pipe());
+        for (log, (is_usable, is_archived)) in logs.iter_mut().zip(states) {
+            if log.damage().is_some_and(Damage::can_be_undone) {
+                *log = FoldedLog::empty(log.name());
+            }
+            match log {
+                FoldedLog::Lot(_, lot) if is_archived => **lot = FoldedLot { is_archived, ..FoldedLot::default() },
+                _ if !is_usable => log.mark_damaged(Damage::BadKey),
+                _ => {
+                    first_reads.add_command(range(&log.name(), log.blocks(), FIRST_BLOCKS));
+                    usable.push(log);
+                }
+            }
+        }
+        if usable.is_empty() {
+            return Ok(());
+        }
+        let firsts: Vec<Vec<Vec<u8>>> = self.pipeline(&first_reads).await?;
+        for (log, mut blocks) in usable.into_iter().zip(firsts) {
+            let is_longer = blocks.len() == FIRST_BLOCKS;
+            while !blocks.is_empty() {
+                apply_blocks(log, blocks).await?;
+                blocks = if is_longer { self.blocks(&log.name(), log.blocks()).await? } else { Vec::new() };
+            }
         }
         Ok(())
     }
@@ -80,13 +99,18 @@ pub(crate) fn range(log: &LogName, from: usize, count: usize) -> Cmd {
     Cmd::lrange(log.key(), from as isize, (from + count - 1) as isize)
 }
 
-pub(crate) async fn apply_block(folded: &mut FoldedLog, blocks: Vec<Vec<u8>>) {
+/// Yields to the loop between slices.
+pub(crate) async fn apply_blocks(folded: &mut FoldedLog, blocks: Vec<Vec<u8>>) -> Result<(), StoreError> {
     let mut began = Instant::now();
     for block in blocks {
         folded.apply_block(&block);
+        if let Some(&Damage::Newer(version)) = folded.damage() {
+            return Err(StoreError::newer(version.into()));
+        }
         if began.elapsed() > SLICE {
             tokio::task::yield_now().await;
             began = Instant::now();
         }
     }
+    Ok(())
 }

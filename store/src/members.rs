@@ -4,12 +4,13 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use gavel_proto::{
     Timestamp,
+    clock::ClockReading,
     codec::to_json,
     job::{ByQueue, Queue},
     roster::{Assignment, Epoch, Node, NodeInfo, Partition, Roster},
 };
 
-use crate::{Store, StoreError, scripts};
+use crate::{FORMAT_VERSION, Store, StoreError, scripts};
 
 /// A poll brings no more of the inboxes than one handler should take on.
 const MESSAGES_IN_A_POLL: usize = 64;
@@ -18,21 +19,23 @@ const BYTES_IN_A_POLL: usize = 128 << 10;
 type Numbers<K> = BTreeMap<K, u64>;
 type StoredRoster = (BTreeMap<u64, String>, Numbers<u64>, Numbers<u64>, Numbers<u16>, Numbers<u16>, Numbers<u16>);
 type StoredInbox = (u16, u64, Vec<Vec<u8>>, usize);
-type StoredPoll = (u64, u64, u64, Numbers<u64>, Option<StoredRoster>, Vec<StoredInbox>, Vec<usize>);
+type StoredPoll =
+    ((u64, u64, u64), u64, u64, Numbers<u64>, Option<StoredRoster>, Vec<StoredInbox>, Vec<usize>, Vec<String>);
 
 /// The cluster at one moment.
 #[derive(Debug, Clone, Default)]
 pub struct PollResult {
-    /// Redis's clock, or the latest time that any owner has saved if that is later.
-    pub time: Timestamp,
+    pub clock: ClockReading,
     pub roster: Arc<Roster>,
     pub roster_version: u64,
-    /// Rises with each sign of life.
+    /// Each member's count of heartbeats.
     pub heartbeats: BTreeMap<Epoch, u64>,
     pub sales_version: u64,
     /// Those of the asker's inboxes that are not empty.
     pub inboxes: Vec<Inbox>,
     pub queue_depths: ByQueue<usize>,
+    /// Indexes and job lists whose key holds the wrong type.
+    pub bad_keys: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -47,15 +50,18 @@ pub struct Inbox {
 impl Store {
     pub async fn join(&self, info: &NodeInfo) -> Result<Epoch, StoreError> {
         let mut call = scripts::JOIN.call();
-        call.arg(to_json(info));
-        Self::retry_until_ok(|| self.run(&scripts::JOIN, &call)).await.map(Epoch)
+        call.arg(to_json(info)).arg(FORMAT_VERSION);
+        match Self::retry_until_ok(|| self.run(&scripts::JOIN, &call)).await? {
+            Some(epoch) => Ok(Epoch(epoch)),
+            None => Err(StoreError::newer(self.stored_version().await?.unwrap_or_default().into())),
+        }
     }
 
     pub async fn leave(&self, epoch: Epoch) -> Result<(), StoreError> {
         self.run(&scripts::LEAVE, scripts::LEAVE.call().arg(epoch.0)).await
     }
 
-    /// A gateway's or a worker's sign of life. False if it has been expelled.
+    /// A gateway's or a worker's heartbeat. False if it has been expelled.
     pub async fn heartbeat(&self, epoch: Epoch, sales_seen: u64) -> Result<bool, StoreError> {
         self.run(&scripts::HEARTBEAT, scripts::HEARTBEAT.call().arg(epoch.0).arg(sales_seen)).await
     }
@@ -68,7 +74,7 @@ impl Store {
             .arg(MESSAGES_IN_A_POLL)
             .arg(BYTES_IN_A_POLL)
             .arg(&Queue::ALL.map(Queue::name));
-        let (time, roster_version, sales_version, heartbeats, roster, inboxes, depths): StoredPoll =
+        let ((redis, saved, resets), roster_version, sales_version, heartbeats, roster, inboxes, depths, bad_keys): StoredPoll =
             self.run(&scripts::POLL, &call).await?;
         let inbox = |(partition, consumed, messages, left): StoredInbox| Inbox {
             partition: Partition(partition),
@@ -77,7 +83,8 @@ impl Store {
             has_more: left > 0,
         };
         Ok(PollResult {
-            time: Timestamp(time),
+            clock: ClockReading { redis: Timestamp(redis), saved: Timestamp(saved), resets },
+            bad_keys,
             roster: roster.map_or_else(|| last.roster.clone(), |stored| Arc::new(self.roster(stored))),
             roster_version,
             heartbeats: heartbeats.into_iter().map(|(epoch, heartbeats)| (Epoch(epoch), heartbeats)).collect(),

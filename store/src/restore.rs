@@ -9,23 +9,23 @@ use std::{
 
 use gavel_proto::{
     LotKey, SaleId,
-    codec::{AsJson, to_json},
     roster::{Partition, Partitions},
 };
 use gavel_rules::{
-    lot::LotRecord,
+    lot::{LotEvent, LotRecord},
     message::{Message, Order, Report},
     sale::Sale,
 };
 use redis::{Cmd, Pipeline};
 
 use crate::{
-    FORMAT_VERSION, LogName, Store, StoreError,
+    FORMAT_VERSION, Store, StoreError,
     backup::{Contents, MANIFEST, Manifest, file_name},
     block::Cursor,
     bundle::{Bundle, BundleError, blocks_in_a_part},
     files::{self, FileKind, Files},
     folded::{FoldedLog, FoldedLot},
+    format::Queued,
     history::Struck,
     keys, scripts,
     summary::{self, SaleSummary},
@@ -120,13 +120,13 @@ impl Backup {
 impl Restorer<'_> {
     async fn partitions(&mut self, manifest: &Manifest) -> Result<(), StoreError> {
         let latest = manifest.partitions.iter().filter_map(|state| state.last_life).fold(manifest.taken_at, Ord::max);
-        self.write(Cmd::hset_multiple(keys::COUNTERS, &[("epoch", manifest.epoch), ("time", latest.0)])).await?;
+        self.write(Cmd::hset_multiple(keys::COUNTERS, &[("last_epoch", manifest.epoch), ("time", latest.0)])).await?;
         for (partition, state) in self.partitions.all().zip(&manifest.partitions) {
             for log in &state.active {
                 self.write(Cmd::sadd(keys::active(partition), log.to_string())).await?;
             }
             for message in &state.inbox {
-                self.post(partition, message).await?;
+                self.send_message(partition, message).await?;
             }
             if let Some(alive_at) = state.last_life {
                 self.write(Cmd::hset(keys::VACATED, partition.0, alive_at.0)).await?;
@@ -147,10 +147,9 @@ impl Restorer<'_> {
                 for block in blocks.iter() {
                     folded.apply_block(block);
                 }
-                if let LogName::Lot(key) = &log {
-                    let records = blocks.iter().flat_map(|block| cursor.read::<LotRecord>(block).unwrap_or_default());
-                    for (attempt, how) in records.flat_map(|record| Struck::by(&record)) {
-                        self.unsent.hset(keys::struck_attempts(key), attempt, how == Struck::Voided);
+                if let FoldedLog::Lot(key, folded) = &folded {
+                    for record in blocks.iter().flat_map(|block| cursor.read::<LotRecord>(block).unwrap_or_default()) {
+                        self.index_record(key, folded, &record, to_redis);
                     }
                 }
                 if to_redis {
@@ -168,6 +167,20 @@ impl Restorer<'_> {
         Ok(())
     }
 
+    /// An archived sale takes no bids, so its refusals need no counting.
+    fn index_record(&mut self, key: &LotKey, folded: &FoldedLot, record: &LotRecord, counts_refusals: bool) {
+        for (attempt, how) in Struck::by(record) {
+            self.unsent.hset(keys::struck_attempts(key), attempt, how == Struck::Voided);
+        }
+        if let (LotEvent::Bid { bid, .. }, Some(lot), true) = (&record.event, &folded.lot, counts_refusals)
+            && let Some(quota) = lot.quota_of(bid, record.at)
+        {
+            for field in [keys::refusals_field(bid.bidder, quota), quota.name().into()] {
+                self.unsent.hincr(keys::refusals(&key.sale), field, 1);
+            }
+        }
+    }
+
     /// A damaged log gets an empty summary, which reads as damaged.
     async fn lot(&mut self, key: &LotKey, folded: &FoldedLot) -> Result<(), StoreError> {
         for paddle in folded.lot.iter().flat_map(|lot| lot.participants()) {
@@ -179,19 +192,19 @@ impl Restorer<'_> {
 
     async fn sale(&mut self, id: SaleId, sale: Option<&Sale>) -> Result<(), StoreError> {
         let summary = sale.map(|sale| SaleSummary { terms: sale.terms().clone(), view: sale.view().clone() });
-        let summary = summary.map(|summary| summary::encode(&AsJson::from(summary))).unwrap_or_default();
+        let summary = summary.map(|summary| summary::encode(&summary)).unwrap_or_default();
         self.write(Cmd::hset(keys::SALE_SUMMARIES, id.as_str(), summary)).await?;
         self.documents.insert(id.clone(), sale.map_or(usize::MAX, |sale| sale.books().documents().len()));
         let Some(sale) = sale.filter(|sale| sale.is_bound_to_run()) else { return Ok(()) };
 
         // The sale's own order would reach other partitions too late: their lots' deadlines may be long past.
-        let pause = to_json(&Message::ToLots { sale: id.clone(), order: Order::Pause, confirm: false });
+        let pause = Message::ToLots { sale: id.clone(), order: Order::Pause, confirm: false }.to_stored();
         let lots = sale.catalogue().order().iter().map(|lot| self.partitions.of_lot(&id, sale.terms().format, lot));
         for partition in lots.collect::<BTreeSet<_>>() {
-            self.post(partition, &pause).await?;
+            self.send_message(partition, &pause).await?;
         }
-        let restored = to_json(&Message::ToSale { sale: id.clone(), report: Report::Restored });
-        self.post(self.partitions.of_sale(&id), &restored).await?;
+        let restored = Message::ToSale { sale: id.clone(), report: Report::Restored }.to_stored();
+        self.send_message(self.partitions.of_sale(&id), &restored).await?;
         self.paused.push(id);
         Ok(())
     }
@@ -213,7 +226,7 @@ impl Restorer<'_> {
         Ok(())
     }
 
-    async fn post(&mut self, partition: Partition, message: &str) -> Result<(), StoreError> {
+    async fn send_message(&mut self, partition: Partition, message: &str) -> Result<(), StoreError> {
         self.write(Cmd::rpush(keys::inbox(partition), message)).await?;
         self.write(Cmd::sadd(keys::INBOXES, partition.0)).await
     }

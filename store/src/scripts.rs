@@ -5,25 +5,33 @@ use std::sync::LazyLock;
 use redis::Script;
 
 macro_rules! script {
-    ($name:ident, $file:literal $(, $flags:literal)?) => {
+    ($name:ident, $flags:literal, $($file:literal),*) => {
         pub static $name: LazyLock<Source> = LazyLock::new(|| {
-            Source::new(concat!("#!lua", $(" flags=", $flags,)? "\n", include_str!("lua/keys.lua"), include_str!($file)))
+            Source::new(concat!(
+                "#!lua flags=", $flags, "\n",
+                include_str!("lua/keys.lua"),
+                include_str!("lua/transaction.lua"),
+                $(include_str!(concat!("lua/", $file, ".lua")),)*
+            ))
         });
     };
 }
 
-script!(JOIN, "lua/join.lua");
-script!(LEAVE, "lua/leave.lua", "allow-oom");
-script!(HEARTBEAT, "lua/heartbeat.lua");
-script!(POLL, "lua/poll.lua", "no-writes");
-script!(COMMIT, "lua/commit.lua");
-script!(TAKE, "lua/take.lua");
-script!(FINISH, "lua/finish.lua");
-script!(REQUEST_STATEMENT, "lua/request_statement.lua");
-script!(NUMBER, "lua/number.lua");
-script!(ARCHIVE, "lua/archive.lua", "allow-oom");
-script!(CUT, "lua/cut.lua", "no-writes");
-script!(CLAIM, "lua/claim.lua");
+script!(JOIN, "", "roster", "join");
+script!(LEAVE, "allow-oom", "roster", "leave");
+script!(HEARTBEAT, "", "roster", "heartbeat");
+script!(POLL, "no-writes", "poll");
+script!(COMMIT, "", "roster", "commit");
+script!(CHECK_LOGS, "no-writes", "check_logs");
+script!(TAKE, "", "roster", "take");
+script!(FINISH, "", "roster", "finish");
+script!(REQUEST_STATEMENT, "", "request_statement");
+script!(NUMBER, "", "number");
+script!(ARCHIVE, "allow-oom", "archive");
+script!(CUT, "no-writes", "cut");
+script!(CLAIM, "", "claim");
+script!(UPGRADE, "", "roster", "upgrade");
+script!(RESET_CLOCK, "", "roster", "reset_clock");
 
 pub struct Source {
     pub text: &'static str,

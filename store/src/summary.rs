@@ -2,19 +2,12 @@
 
 use std::sync::Arc;
 
-use gavel_proto::{
-    LotNumber, Paddle, SaleId,
-    codec::{self, AsJson},
-    lot::LotSummary,
-    sale::SaleView,
-    terms::Terms,
-};
+use gavel_proto::{LotNumber, Paddle, SaleId, lot::LotSummary, sale::SaleView, terms::Terms};
 use redis::Cmd;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{FORMAT_VERSION, Store, StoreError, keys};
+use crate::{FORMAT_VERSION, Store, StoreError, format::Versioned, keys};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SaleSummary {
     pub terms: Arc<Terms>,
     pub view: SaleView,
@@ -29,17 +22,18 @@ pub enum Found {
 }
 
 /// A version byte, the value, and a CRC-32 of both.
-pub fn encode<T: Serialize>(summary: &T) -> Vec<u8> {
+pub fn encode<T: Versioned>(summary: &T) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(64);
     bytes.push(FORMAT_VERSION);
-    codec::encode_into(summary, &mut bytes);
+    summary.encode_into(&mut bytes);
     bytes.extend_from_slice(&crc32fast::hash(&bytes).to_le_bytes());
     bytes
 }
 
-pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+pub fn decode<T: Versioned>(bytes: &[u8]) -> Option<T> {
     let (body, _) = bytes.split_last_chunk().filter(|(body, sum)| crc32fast::hash(body).to_le_bytes() == **sum)?;
-    codec::decode_next(&mut body.strip_prefix(&[FORMAT_VERSION])?).ok()
+    let (&version, mut value) = body.split_first()?;
+    T::decode_next(version, &mut value)
 }
 
 impl Found {
@@ -58,7 +52,10 @@ impl Store {
         for slice in lots.chunks(500) {
             let mut command = redis::cmd("HMGET");
             slice.iter().fold(command.arg(keys::lot_summaries(sale)), |command, lot| command.arg(lot.as_str()));
-            let stored: Vec<Option<Vec<u8>>> = self.query(&command).await?;
+            let stored: Vec<Option<Vec<u8>>> = match self.query(&command).await {
+                Err(error) if error.is_wrong_type() => return Ok(vec![Found::Damaged; lots.len()]),
+                stored => stored?,
+            };
             found.extend(stored.iter().map(|bytes| Found::from_stored(bytes.as_deref())));
         }
         Ok(found)
@@ -73,7 +70,7 @@ impl Store {
     /// `None` if there is no such sale, or its summary is damaged.
     pub async fn sale_summary(&self, sale: &SaleId) -> Result<Option<SaleSummary>, StoreError> {
         let bytes: Option<Vec<u8>> = self.query(&Cmd::hget(keys::SALE_SUMMARIES, sale.as_str())).await?;
-        Ok(bytes.and_then(|bytes| decode::<AsJson<SaleSummary>>(&bytes)).map(|summary| *summary.0))
+        Ok(bytes.and_then(|bytes| decode(&bytes)))
     }
 
     pub async fn lots_of_paddle(&self, sale: &SaleId, paddle: Paddle) -> Result<Vec<LotNumber>, StoreError> {

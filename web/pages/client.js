@@ -354,7 +354,8 @@ export class Saleroom {
   /** @param {Ack} ack */
   #settle(ack) {
     const waiting = this.#unanswered.get(ack.id);
-    if (ack.result === "retry") {
+    // These two mean that too many bids have been refused for that reason, so another try would fare no better.
+    if (ack.result === "retry" && ack.reason !== "not_approved" && ack.reason !== "closed") {
       setTimeout(
         () => waiting && this.#unanswered.has(ack.id) && this.#send(waiting.bid),
         RESEND_MS * (1 + Math.random()),

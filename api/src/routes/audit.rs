@@ -4,10 +4,10 @@ use axum::{
     Json,
     response::{IntoResponse, Response},
 };
-use gavel_proto::{LotKey, SaleId, codec::AsJson};
+use gavel_proto::{LotKey, SaleId};
 use gavel_rules::{lot::LotRecord, sale::SaleRecord};
-use gavel_store::LogName;
-use serde::{Serialize, de::DeserializeOwned};
+use gavel_store::{LogName, format::Versioned};
+use serde::Serialize;
 
 use super::lots;
 use crate::{
@@ -31,7 +31,7 @@ pub async fn of_sale(
     Query(paging): Query<Paging>,
 ) -> Result<Response, ApiError> {
     app.followed(&id, |_| ()).await?;
-    records::<AsJson<SaleRecord>>(&app, LogName::Sale(id), &paging).await
+    records::<SaleRecord>(&app, LogName::Sale(id), &paging).await
 }
 
 /// List a lot's saved records (admin, clerk)
@@ -51,11 +51,7 @@ pub async fn of_lot(
     records::<LotRecord>(&app, LogName::Lot(key), &paging).await
 }
 
-async fn records<R: Serialize + DeserializeOwned>(
-    app: &App,
-    log: LogName,
-    paging: &Paging,
-) -> Result<Response, ApiError> {
+async fn records<R: Serialize + Versioned>(app: &App, log: LogName, paging: &Paging) -> Result<Response, ApiError> {
     let blocks = app.logs().page(&log, paging.cursor::<u32>()?.unwrap_or(0) as usize).await?;
     let reply = app.run_blocking(move || {
         let (items, next) = blocks.read::<R>()?;

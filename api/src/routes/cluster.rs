@@ -1,18 +1,29 @@
-use axum::Json;
+use axum::{Json, body::Body};
 use gavel_proto::{
+    Timestamp,
     job::Queue,
     roster::{Epoch, Role},
 };
 use gavel_store::members::PollResult;
 use serde::Serialize;
 
-use crate::{app::AppState, error::ApiError};
+use crate::{app::AppState, error::ApiError, extract};
 
 #[derive(Serialize, utoipa::ToSchema)]
 pub struct Cluster {
     nodes: Vec<Node>,
     invoice_queue_depth: usize,
     mail_queue_depth: usize,
+    clock: ClockReply,
+}
+
+#[derive(Serialize, utoipa::ToSchema)]
+pub struct ClockReply {
+    /// The cluster's time, as this gateway has it.
+    now: Timestamp,
+    redis: Timestamp,
+    /// No lot closes by the clock while this is true.
+    in_doubt: bool,
 }
 
 #[derive(Serialize, utoipa::ToSchema)]
@@ -27,7 +38,7 @@ struct Node {
 /// List the cluster's processes (admin)
 #[utoipa::path(get, path = "/v1/cluster", responses((status = OK, body = Cluster)))]
 pub async fn show(app: AppState) -> Result<Json<Cluster>, ApiError> {
-    let PollResult { roster, queue_depths, .. } = app.store.poll(Epoch(0), &PollResult::default()).await?;
+    let PollResult { roster, queue_depths, clock, .. } = app.store.poll(Epoch(0), &PollResult::default()).await?;
     let nodes = roster.nodes.iter().map(|(&epoch, node)| Node {
         id: format!("{}-{epoch}", node.info.role.name()),
         role: node.info.role,
@@ -36,5 +47,15 @@ pub async fn show(app: AppState) -> Result<Json<Cluster>, ApiError> {
         partitions: roster.owned_by(epoch),
     });
     let (invoice_queue_depth, mail_queue_depth) = (queue_depths[Queue::Invoices], queue_depths[Queue::Mail]);
-    Ok(Json(Cluster { nodes: nodes.collect(), invoice_queue_depth, mail_queue_depth }))
+    let in_doubt = app.hub().clock.cluster().doubt_ms().is_some();
+    let clock = ClockReply { now: app.now(), redis: clock.redis, in_doubt };
+    Ok(Json(Cluster { nodes: nodes.collect(), invoice_queue_depth, mail_queue_depth, clock }))
+}
+
+/// Set the cluster's time to Redis's; every socket reconnects (admin)
+#[utoipa::path(post, path = "/v1/cluster/clock", responses((status = OK, content_type = "application/json")))]
+pub async fn reset_clock(app: AppState, body: Body) -> Result<Json<serde_json::Value>, ApiError> {
+    extract::nothing(body).await?;
+    app.store.reset_clock().await?;
+    Ok(Json(serde_json::json!({})))
 }

@@ -39,6 +39,7 @@ use crate::{Policy, app::App, error::ApiError, openapi, permissions};
 pub fn described() -> OpenApiRouter<Arc<App>> {
     OpenApiRouter::with_openapi(openapi::Frame::openapi())
         .routes(routes!(cluster::show))
+        .routes(routes!(cluster::reset_clock))
         .routes(routes!(sales::list))
         .routes(routes!(sales::show, sales::set_terms))
         .routes(routes!(sales::open))

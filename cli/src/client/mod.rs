@@ -1,6 +1,7 @@
 //! The HTTP API's client, and the commands that are built on it.
 
 pub mod bidder;
+pub mod clock;
 mod download;
 mod import;
 pub mod invoice;

@@ -4,7 +4,7 @@ use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Client, watch};
+use super::{Client, clock, watch};
 
 #[derive(clap::Args)]
 #[group(id = "status")]
@@ -52,6 +52,9 @@ pub async fn show(Flags { client: flags, watch }: Flags) -> anyhow::Result<()> {
         }
         if is_ready {
             say!("\nThe cluster is ready for bids.");
+        }
+        if clock::read(&client).await.is_ok_and(|clock| clock.in_doubt) {
+            say!("Warning: {}.", clock::IN_DOUBT);
         }
     }
     ensure!(is_ready, "the cluster is not ready for bids: Redis or a shard is away");

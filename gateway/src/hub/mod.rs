@@ -12,6 +12,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use gavel_proto::{
     SaleId, Timestamp,
+    clock::ClusterClock,
     link::{Command, Reply},
     roster::{Epoch, Partition, Partitions},
     socket::ToClient,
@@ -103,7 +104,7 @@ impl Hub {
         readiness: Readiness,
     ) -> Self {
         Self {
-            clock: Clock::new(Timestamp::default()),
+            clock: Clock::new(ClusterClock::default()),
             now: Timestamp::default(),
             turn_began: Instant::now(),
             partitions,
@@ -129,6 +130,19 @@ impl Hub {
             blocked: 0,
             housekeep_at: Timestamp::default(),
             is_draining: false,
+        }
+    }
+
+    /// The new clock may be behind the old one, so whatever was timed by the old one is let go.
+    pub fn set_clock(&mut self, clock: Clock) {
+        self.clock = clock;
+        (self.housekeep_at, self.forwarded_at) = Default::default();
+        self.router.prune_rate_limits(Timestamp::LATEST);
+        self.read_clock();
+        for (_, socket) in &mut self.sockets {
+            if let Flow::Closing { since } = &mut socket.flow {
+                *since = self.now.min(*since);
+            }
         }
     }
 

@@ -304,7 +304,7 @@ impl Hub {
         }
     }
 
-    fn send_error(&mut self, id: SocketId, code: &str, message: &str) {
+    pub(super) fn send_error(&mut self, id: SocketId, code: &str, message: &str) {
         self.send(id, &ToClient::Error { code, message: message.into() });
     }
 }

@@ -143,8 +143,12 @@ impl Hub {
                 self.acked.extend(watches.iter().find(|it| it.lot == key.lot).map(|it| (id, it.watch)));
             }
         }
-        if let Waiter::Http(sender) = waiter {
-            sender.send(reply).ok();
+        match (waiter, reply) {
+            (Waiter::Http(sender), reply) => _ = sender.send(reply),
+            (Waiter::Socket(id), Reply::Refused(refusal)) if self.is_open(id) => {
+                self.send_error(id, &refusal.code, &refusal.message)
+            }
+            (Waiter::Socket(_), _) => {}
         }
     }
 }

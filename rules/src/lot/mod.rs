@@ -5,6 +5,7 @@ mod answers;
 mod contest;
 mod participants;
 mod position;
+mod quota;
 mod record;
 mod review;
 mod steps;
@@ -25,7 +26,7 @@ use self::{
     participants::Participants,
     steps::{Step, Steps},
 };
-pub use self::{participants::REMINDER_MS, record::*, steps::VOIDABLE_STEPS};
+pub use self::{participants::REMINDER_MS, quota::*, record::*, steps::VOIDABLE_STEPS};
 use crate::recent::Recent;
 
 /// How many actions on a lot or a sale are remembered by id.
@@ -42,6 +43,7 @@ pub struct Lot {
     answers: HashMap<BidderKey, Answers>,
     actions: Recent<Acted, REMEMBERED_ACTIONS>,
     changed_at: Timestamp,
+    closed_at: Option<Timestamp>,
 }
 
 /// A record that has been applied and must be saved.
@@ -151,6 +153,7 @@ impl Lot {
         let before = self.position.contest.leader();
         self.position = record.after.unwrap_or(self.position);
         self.changed_at = record.at;
+        self.closed_at = self.position.state.is_closed().then(|| self.closed_at.unwrap_or(record.at));
         let attempt = record.event.attempt();
         self.attempts += u64::from(attempt.is_some());
         match &record.event {
@@ -235,6 +238,7 @@ impl Lot {
             answers: HashMap::default(),
             actions: Recent::default(),
             changed_at: now,
+            closed_at: position.state.is_closed().then_some(now),
         }
     }
 

@@ -1,5 +1,4 @@
-//! The facts in a lot's log. They are stored by position, so add variants at the end and change no field; only what
-//! is inside `AsJson` may gain fields.
+//! The facts in a lot's log. Their JSON is the audit trail; `store::format` says how they are stored.
 
 use gavel_proto::{
     Money, Paddle, Refusal, Timestamp,

@@ -29,6 +29,7 @@ pub use self::{
     catalogue::{Catalogue, Fault, MOST_CALLED_LOTS, MOST_TIMED_LOTS, Plan},
     record::{BookFact, SaleFact, SaleRecord},
     register::{MOST_BIDDERS, Register},
+    seal::archived,
     setup::IMPORT_OVERTAKEN,
 };
 use crate::{
@@ -210,6 +211,11 @@ impl Sale {
             SaleFact::Books(fact) => self.books.apply(fact, *at),
             SaleFact::Sealed => self.is_sealed = true,
         }
+    }
+
+    /// After the cluster's clock has been set back, a live sale would otherwise wait as long again to call its next lot.
+    pub fn forget_times_after(&mut self, now: Timestamp) {
+        self.idle_since = self.idle_since.min(now);
     }
 
     pub fn id(&self) -> &SaleId {

@@ -1,4 +1,4 @@
-//! The facts in a sale's log. They are stored as JSON, so they may gain variants and optional fields.
+//! The facts in a sale's log. Their JSON is the audit trail; `store::format` says how they are stored.
 
 use std::sync::Arc;
 

@@ -28,9 +28,10 @@ impl Sale {
     }
 
     pub fn require_unsealed(&self) -> Result<(), Refusal> {
-        if self.is_sealed {
-            return Err(Refusal::conflict("archived", "the sale is archived, so it can be read but not changed"));
-        }
-        Ok(())
+        if self.is_sealed { Err(archived()) } else { Ok(()) }
     }
+}
+
+pub fn archived() -> Refusal {
+    Refusal::conflict("archived", "the sale is archived, so it can be read but not changed")
 }

@@ -3,7 +3,7 @@
 use gavel_proto::{bid::Outcome, roster::Partition};
 use gavel_store::{LogName, commit::Commit};
 
-use super::Output;
+use super::{Output, quotas::Claimant};
 
 /// Timers, or inbox messages, in one batch. The rest wait for the next batch, so that no commit keeps bids waiting.
 const BUDGET: usize = 32;
@@ -15,6 +15,7 @@ pub(super) struct Batch {
     pub commit: Commit,
     /// Nothing here leaves the shard before the commit is saved.
     pub held: Vec<Output>,
+    pub claimants: Vec<Claimant>,
     pub counted: BidCounts,
     /// A lot has run out of time, which is told as soon as it can be.
     pub has_close: bool,
@@ -49,6 +50,7 @@ impl Batch {
         let Commit { consumed, expulsions, releases, claims, .. } = &self.commit;
         self.changed.is_empty()
             && self.held.is_empty()
+            && self.claimants.is_empty()
             && consumed.is_empty()
             && expulsions.is_empty()
             && releases.is_empty()

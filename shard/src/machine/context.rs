@@ -6,13 +6,16 @@ use gavel_proto::{
     roster::{Partition, Partitions},
 };
 
-use super::{Link, Load, Output, batch::Batch, jobs::JobScheduler};
+use super::{Link, Load, Output, batch::Batch, jobs::JobScheduler, quotas::UsedUp};
 
 pub(super) struct Context {
     pub now: Timestamp,
     pub partitions: Partitions,
     pub batch: Batch,
     pub jobs: JobScheduler,
+    pub used_up: UsedUp,
+    /// No lot closes by the clock while the time is in doubt.
+    pub in_doubt_since: Option<Timestamp>,
     /// Outputs that leave the shard at once. Anything that must wait for a commit goes in `batch.held` instead.
     pub outputs: Vec<Output>,
     loads: u64,
@@ -20,7 +23,16 @@ pub(super) struct Context {
 
 impl Context {
     pub fn new(partitions: Partitions, jobs: JobScheduler, now: Timestamp) -> Self {
-        Self { now, partitions, batch: Batch::default(), jobs, outputs: Vec::new(), loads: 0 }
+        Self {
+            now,
+            partitions,
+            batch: Batch::default(),
+            jobs,
+            used_up: UsedUp::default(),
+            in_doubt_since: None,
+            outputs: Vec::new(),
+            loads: 0,
+        }
     }
 
     /// Even a reply that changed nothing waits for a commit: only that shows that this shard is still the owner.

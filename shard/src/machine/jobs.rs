@@ -26,10 +26,6 @@ impl JobScheduler {
         Self { bound, depths: ByQueue::default(), due: Default::default() }
     }
 
-    pub fn bound(&self) -> usize {
-        self.bound
-    }
-
     pub fn owe(&mut self, job: JobId, due: Timestamp) {
         self.due[job.queue].insert((due, job));
     }

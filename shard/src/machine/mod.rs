@@ -6,9 +6,11 @@ mod batch;
 mod context;
 mod handover;
 mod jobs;
+mod lot;
 mod lots;
 mod pacer;
 mod partition;
+mod quotas;
 mod reachability;
 mod sales;
 mod timers;
@@ -20,7 +22,11 @@ use gavel_proto::{
     link::{Reply, Request, ToGateway, ToShard},
     roster::{Epoch, HEARTBEAT_MS, Partition, Partitions},
 };
-use gavel_store::{commit::Commit, folded::FoldedLog, members::PollResult};
+use gavel_store::{
+    commit::{Admitted, Bounds, Commit},
+    folded::FoldedLog,
+    members::PollResult,
+};
 
 pub use self::{balance::plan, batch::BidCounts, partition::Stats, reachability::OUTAGE_MS};
 use self::{
@@ -30,6 +36,7 @@ use self::{
     jobs::JobScheduler,
     pacer::{CommitPacer, SHORTEST_GAP_MS},
     partition::Pending,
+    quotas::Claimant,
     reachability::Reachability,
     watchdog::Watchdog,
 };
@@ -53,12 +60,14 @@ pub enum Event {
     LinkOpened(Link),
     LinkClosed(Link),
     Received(Link, ToShard),
-    PollResult(PollResult),
+    Polled(PollResult),
     /// The commit in flight is on disk. A fenced shard is dropped instead, with all that it has not saved.
-    Saved(ByQueue<usize>),
+    Saved(Admitted),
     PartitionLoaded(Load, Vec<FoldedLog>),
     LogLoaded(Load, FoldedLog),
     ClockStepped,
+    /// Whether the cluster's time is in doubt.
+    ClockDoubted(bool),
     /// Hand every partition over.
     Leave,
 }
@@ -81,6 +90,7 @@ pub enum Output {
 pub struct Shard {
     me: Epoch,
     partitions: Partitions,
+    bounds: Bounds,
     ownerships: Vec<Ownership>,
     polled: PollResult,
     reachability: Reachability,
@@ -96,18 +106,20 @@ pub struct Shard {
 struct InFlight {
     held: Vec<Output>,
     offered: ByQueue<Vec<JobId>>,
+    claimants: Vec<Claimant>,
 }
 
 impl Shard {
-    pub fn new(me: Epoch, partitions: Partitions, queue_bound: usize, now: Timestamp) -> Self {
+    pub fn new(me: Epoch, partitions: Partitions, bounds: Bounds, now: Timestamp) -> Self {
         Self {
             me,
             partitions,
+            bounds,
             ownerships: partitions.all().map(|_| Ownership::Absent).collect(),
             polled: PollResult::default(),
             reachability: Reachability::new(now),
             watchdog: Watchdog::default(),
-            context: Context::new(partitions, JobScheduler::new(queue_bound), now),
+            context: Context::new(partitions, JobScheduler::new(bounds.jobs), now),
             in_flight: None,
             commits: 0,
             committed_at: Timestamp::default(),
@@ -119,13 +131,17 @@ impl Shard {
     pub fn handle(&mut self, event: Event, now: Timestamp) {
         self.context.now = now;
         match event {
-            Event::Received(link, ToShard::Request(request)) => self.request(link, request),
+            Event::Received(link, ToShard::Request(Request { ticket, partition, command })) => {
+                self.route(partition, Pending { link, ticket, command, has_grant: false })
+            }
             Event::Received(link, ToShard::Echo(time)) => self.reachability.echoed(link, time),
             Event::LinkOpened(link) => self.reachability.opened(link, now),
             Event::LinkClosed(link) => self.reachability.closed(link),
             Event::ClockStepped => self.reachability.interrupt(),
-            Event::PollResult(polled) => self.apply_poll(polled),
-            Event::Saved(accepted) => self.saved(accepted),
+            Event::ClockDoubted(true) => _ = self.context.in_doubt_since.get_or_insert(now),
+            Event::ClockDoubted(false) => self.end_doubt(),
+            Event::Polled(polled) => self.apply_poll(polled),
+            Event::Saved(admitted) => self.saved(admitted),
             Event::PartitionLoaded(load, folded_logs) => self.partition_loaded(load, folded_logs),
             Event::LogLoaded(load, folded) => {
                 if let Ownership::Owned(owned) = &mut self.ownerships[load.partition.index()] {
@@ -198,12 +214,18 @@ impl Shard {
         self.ownerships.iter().filter_map(Ownership::owned).fold(Stats::default(), |stats, owned| owned.count(stats))
     }
 
-    fn request(&mut self, link: Link, Request { ticket, partition, command }: Request) {
-        let pending = Pending { link, ticket, command };
+    fn end_doubt(&mut self) {
+        let Some(since) = self.context.in_doubt_since.take() else { return };
+        for owned in self.ownerships.iter_mut().filter_map(Ownership::owned_mut) {
+            owned.make_up_for_doubt(self.context.now.ms_since(since), &mut self.context);
+        }
+    }
+
+    fn route(&mut self, partition: Partition, pending: Pending) {
         match self.ownerships.get_mut(partition.index()) {
             Some(Ownership::Owned(owned)) => owned.take(pending, &mut self.context),
             Some(Ownership::Incoming(incoming)) => incoming.parked.park(pending, &mut self.context),
-            _ => self.context.reply(link, ticket, Reply::Again),
+            _ => self.context.reply(pending.link, pending.ticket, Reply::Again),
         }
     }
 
@@ -256,27 +278,35 @@ impl Shard {
         }
         self.release_partitions();
         let (ownerships, partitions) = (&self.ownerships, self.partitions);
-        let offers =
+        let jobs =
             self.context.jobs.take_due(now, |sale| ownerships[partitions.of_sale(sale).index()].owned()?.books(sale));
-        let offered = ByQueue::from_fn(|queue| offers[queue].iter().map(|job| job.id.clone()).collect());
+        let offered = ByQueue::from_fn(|queue| jobs[queue].iter().map(|job| job.id.clone()).collect());
 
-        let Batch { commit, mut held, counted, .. } = std::mem::take(&mut self.context.batch);
+        let Batch { commit, mut held, claimants, counted, .. } = std::mem::take(&mut self.context.batch);
         held.push(Output::Counted(counted));
         if !commit.sales.is_empty() {
             held.push(Output::Broadcast(ToGateway::SalesChanged));
         }
-        let (number, alive_at, queue_bound) =
-            (self.commits, self.reachability.alive_at(now), self.context.jobs.bound());
-        let commit = Commit { number, alive_at, offers, queue_bound, leaving: self.leaving, ..commit };
+        let commit = Commit {
+            number: self.commits,
+            time: now,
+            alive_at: self.reachability.alive_at(now),
+            jobs,
+            quota_claims: claimants.iter().map(|claimant| claimant.claim.clone()).collect(),
+            bounds: self.bounds,
+            leaving: self.leaving,
+            ..commit
+        };
         self.context.outputs.push(Output::Commit(Box::new(commit)));
-        self.in_flight = Some(InFlight { held, offered });
+        self.in_flight = Some(InFlight { held, offered, claimants });
     }
 
-    fn saved(&mut self, accepted: ByQueue<usize>) {
-        let InFlight { mut held, offered } = self.in_flight.take().expect("a receipt follows a commit");
+    fn saved(&mut self, admitted: Admitted) {
+        let InFlight { mut held, offered, claimants } = self.in_flight.take().expect("a result follows a commit");
         self.reachability.saved(self.committed_at);
         self.pacer.saved(self.context.now.ms_since(self.committed_at));
-        self.context.jobs.settle(offered, accepted, self.context.now);
+        self.context.jobs.settle(offered, admitted.jobs, self.context.now);
         self.context.outputs.append(&mut held);
+        self.settle_claims(claimants, &admitted.grants);
     }
 }

@@ -9,19 +9,25 @@ use gavel_proto::{
     roster::Partition,
 };
 use gavel_rules::message::Message;
-use gavel_store::{LogName, block::OpenBlock, folded::FoldedLog};
+use gavel_store::{
+    LogName,
+    block::{Damage, OpenBlock},
+    folded::FoldedLog,
+};
 
 use super::{
     Link, Load, Output,
     batch::Batch,
     context::Context,
-    lots::{LoadedLot, LotCount},
+    lot::{LoadedLot, LotCount},
     sales::LoadedSale,
     timers::Timers,
 };
 
 /// How long a finished lot or sale stays in memory after its last use.
 pub(super) const LINGER_MS: u64 = 10_000;
+/// How often a log whose key has been tampered with is read again, in case the key has been put back.
+pub(super) const RELOAD_MS: u64 = 2_000;
 /// Past this many requests waiting for one log or partition, the gateway is told to ask again.
 const MOST_PARKED: usize = 16_384;
 
@@ -29,6 +35,8 @@ pub(super) struct Pending {
     pub link: Link,
     pub ticket: Ticket,
     pub command: Command,
+    /// Redis has granted room to store this bid under its quota.
+    pub has_grant: bool,
 }
 
 #[derive(Default)]
@@ -50,7 +58,7 @@ pub(super) struct OwnedPartition {
     waiting: BTreeMap<LogName, WaitQueue>,
 }
 
-/// What a log in memory needs beside its state.
+/// The bookkeeping for a log that is in memory.
 #[derive(Default)]
 pub(super) struct LogState {
     pub unsaved: OpenBlock,
@@ -122,6 +130,7 @@ impl OwnedPartition {
         for folded in folded_logs {
             owned.admit(folded, true, context);
         }
+        owned.restart_countdowns_from_the_future(context);
         if let Some(vacated_at) = vacated_at {
             owned.rebroadcast(vacated_at, context);
             owned.make_up_for_outage(context.now.ms_since(vacated_at), context);
@@ -131,12 +140,12 @@ impl OwnedPartition {
 
     pub fn take(&mut self, pending: Pending, context: &mut Context) {
         let has_queue = !self.waiting.is_empty() && self.waiting.contains_key(&log_of(&pending.command));
-        let put_off = match pending.command {
+        let waiting = match pending.command {
             _ if has_queue || !self.inbox_drained => Some(pending),
             Command::Bid(..) | Command::Lot(..) => self.ask_lot(pending, context),
             Command::Sale(..) => self.ask_sale(pending, context),
         };
-        if let Some(pending) = put_off {
+        if let Some(pending) = waiting {
             let log = log_of(&pending.command);
             self.need(&log, context);
             self.waiting.entry(log).or_default().park(pending, context);
@@ -147,29 +156,47 @@ impl OwnedPartition {
     /// True if the log is in memory. Otherwise it is on its way.
     pub fn need(&mut self, log: &LogName, context: &mut Context) -> bool {
         let is_here = self.log_state(log).is_some();
-        if !is_here && !self.loading.contains_key(log) {
+        if !is_here {
+            self.load(log, context);
+        }
+        is_here
+    }
+
+    /// Reads the log from its beginning, unless that is under way.
+    pub fn load(&mut self, log: &LogName, context: &mut Context) {
+        if !self.loading.contains_key(log) {
             let load = context.new_load(self.partition);
             self.loading.insert(log.clone(), load);
             context.outputs.push(Output::LoadLog(load, FoldedLog::empty(log.clone())));
         }
-        is_here
+    }
+
+    pub fn cancel_load(&mut self, log: &LogName) {
+        self.loading.remove(log);
     }
 
     pub fn log_loaded(&mut self, load: Load, folded: FoldedLog, context: &mut Context) {
         let log = folded.name();
         if self.loading.get(&log) == Some(&load) {
-            self.admit(folded, false, context);
+            let is_active = self.log_state(&log).is_some_and(|replaced| replaced.is_active);
+            self.admit(folded, is_active, context);
+            self.deliver_local(context);
             self.retry(&log, context);
         }
     }
 
-    pub fn admit(&mut self, folded: FoldedLog, is_active: bool, context: &mut Context) {
+    pub fn admit(&mut self, mut folded: FoldedLog, is_active: bool, context: &mut Context) {
+        // An active log has had a block, unless it is a lot whose listing is still to be saved.
+        let awaits_listing = matches!(&folded, FoldedLog::Lot(key, _) if self.lots.get(key).is_some_and(|lot| lot.has_missed_its_listing()));
+        if is_active && folded.blocks() == 0 && folded.damage().is_none() && !awaits_listing {
+            folded.mark_damaged(Damage::Altered);
+        }
         let log = folded.name();
         self.loading.remove(&log);
         let timer = self.log_state(&log).and_then(|replaced| replaced.timer);
         let log_state = LogState { is_active, used_at: context.now, timer, ..LogState::default() };
         match folded {
-            FoldedLog::Lot(key, folded) => self.admit_lot(key, *folded, log_state),
+            FoldedLog::Lot(key, folded) => self.admit_lot(key, *folded, log_state, context),
             FoldedLog::Sale(id, folded) => self.admit_sale(id, *folded, log_state, context),
         }
     }
@@ -182,8 +209,8 @@ impl OwnedPartition {
     }
 
     pub fn retry_all(&mut self, context: &mut Context) {
-        for log in self.waiting.keys().cloned().collect::<Vec<_>>().iter() {
-            self.retry(log, context);
+        for log in self.waiting.keys().cloned().collect::<Vec<_>>() {
+            self.retry(&log, context);
         }
     }
 

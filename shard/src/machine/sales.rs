@@ -2,7 +2,6 @@
 
 use gavel_proto::{
     Refusal, RefusalKind, SaleId, Timestamp,
-    codec::{AsJson, to_json},
     job::{JobId, Queue},
     link::{Command, Reply},
     sale::SaleCommand,
@@ -13,8 +12,10 @@ use gavel_rules::{
 };
 use gavel_store::{
     LogName,
+    block::Damage,
     commit::SaleWrite,
     folded::FoldedSale,
+    format::Queued,
     members::Inbox,
     summary::{self, SaleSummary},
 };
@@ -23,7 +24,7 @@ use super::{
     Stats,
     batch::Batch,
     context::Context,
-    partition::{LINGER_MS, LogState, OwnedPartition, Pending},
+    partition::{LINGER_MS, LogState, OwnedPartition, Pending, RELOAD_MS},
     timers::Timers,
 };
 
@@ -69,7 +70,7 @@ impl OwnedPartition {
         let mut read = 0;
         for bytes in inbox.messages.iter().skip(known) {
             let logs_before = context.batch.changed.len();
-            match serde_json::from_slice(bytes) {
+            match Message::from_stored(bytes) {
                 // A new owner decides no bid until it has read its inbox, so it does not hold back.
                 _ if self.inbox_drained && !context.batch.messages.has_room() => break,
                 Ok(Message::ToSale { ref sale, .. }) if !self.need(&LogName::Sale(sale.clone()), context) => break,
@@ -96,7 +97,7 @@ impl OwnedPartition {
         while let Some(message) = self.local.pop_front() {
             match &message {
                 Message::ToSale { sale, .. } if !self.sales.contains_key(sale) => {
-                    context.batch.commit.posts.push((context.partitions.of_sale(sale), message));
+                    context.batch.commit.messages.push((context.partitions.of_sale(sale), message));
                 }
                 _ => {
                     has_applied_order |= matches!(message, Message::ToLots { .. });
@@ -111,11 +112,15 @@ impl OwnedPartition {
 
     /// True if the sale can leave memory.
     pub fn wake_sale(&mut self, id: &SaleId, attested: Timestamp, context: &mut Context) -> bool {
+        if self.sales.get(id).is_some_and(|loaded| loaded.reload_at().is_some()) {
+            self.load(&LogName::Sale(id.clone()), context);
+            return false;
+        }
         if self.sales.get(id).is_some_and(|loaded| loaded.leaves_at().is_some_and(|time| time <= attested)) {
             return true;
         }
         if self.sale(id).and_then(Sale::deadline).is_some_and(|due| due <= attested) {
-            self.turn(id, context, |turn| turn.tick());
+            self.change_sale(id, context, |handler| handler.tick());
         }
         if let Some(loaded) = self.sales.get_mut(id) {
             loaded.set_timer(id, &mut self.timers);
@@ -123,8 +128,13 @@ impl OwnedPartition {
         false
     }
 
-    pub fn admit_sale(&mut self, id: SaleId, folded: FoldedSale, log_state: LogState, context: &mut Context) {
-        if let Some(damage) = &folded.damage {
+    pub fn admit_sale(&mut self, id: SaleId, mut folded: FoldedSale, log_state: LogState, context: &mut Context) {
+        if let Some(sale) = &mut folded.sale {
+            sale.forget_times_after(context.now);
+            context.batch.commit.redeliveries.push((self.partition, id.clone()));
+        }
+        let damage_before = self.sales.get(&id).and_then(|replaced| replaced.folded.damage.as_ref());
+        if let Some(damage) = folded.damage.as_ref().filter(|&damage| Some(damage) != damage_before) {
             tracing::error!(sale = %id, %damage, "the sale takes no commands; restore a backup");
         }
         for queue in Queue::ALL {
@@ -148,12 +158,12 @@ impl OwnedPartition {
             (None, _, SaleCommand::SetTerms(terms)) if loaded.folded.cursor.blocks == 0 => {
                 let record = SaleRecord { at: context.now, fact: SaleFact::Terms(terms.into()) };
                 loaded.folded.sale = Sale::from_first(id, &record);
-                self.turn(id, context, |turn| turn.effects.records.push(record));
+                self.change_sale(id, context, |handler| handler.effects.records.push(record));
                 Ok(())
             }
             (Some(sale), ..) if !sale.is_ready() => return Reply::Again,
             (.., command) => self
-                .turn(id, context, |turn| turn.command(command))
+                .change_sale(id, context, |handler| handler.command(command))
                 .unwrap_or_else(|| Err(Refusal::not_found("unknown_sale", format!("there is no sale {id}")))),
         };
         answer.map_or_else(|refusal| Reply::Refused(Box::new(refusal)), |()| Reply::Done)
@@ -167,32 +177,37 @@ impl OwnedPartition {
             }
             Message::ToSale { ref sale, .. } if self.sale(sale).is_none() => {
                 tracing::error!(%sale, "a message for a sale that cannot be read is kept aside");
-                context.batch.commit.undelivered.push(to_json(&message));
+                context.batch.commit.undelivered.push(message.to_stored());
             }
             Message::ToSale { sale, report } => {
                 if let Report::Done { job, .. } = &report {
                     context.batch.commit.settled.push(job.clone());
                 }
-                self.turn(&sale, context, |turn| turn.handle_report(report));
+                self.change_sale(&sale, context, |handler| handler.handle_report(report));
             }
         }
     }
 
-    /// Runs one rule and files what it changed. `None` if the log is empty or damaged.
-    fn turn<T>(&mut self, id: &SaleId, context: &mut Context, rule: impl FnOnce(&mut SaleHandler) -> T) -> Option<T> {
+    /// Runs one rule, and adds what it changed to the batch. `None` if the log is empty or damaged.
+    fn change_sale<T>(
+        &mut self,
+        id: &SaleId,
+        context: &mut Context,
+        rule: impl FnOnce(&mut SaleHandler) -> T,
+    ) -> Option<T> {
         let loaded = self.sales.get_mut(id)?;
         let (sale, mut effects) = (loaded.folded.sale.as_mut()?, Effects::default());
         let answer =
             rule(&mut SaleHandler { sale, effects: &mut effects, partitions: context.partitions, now: context.now });
         for record in effects.records {
             loaded.log_state.mark_dirty(self.partition, || LogName::Sale(id.clone()), &mut context.batch);
-            loaded.log_state.unsaved.push(&AsJson::from(record));
+            loaded.log_state.unsaved.push(&record);
         }
         for (partition, message) in effects.messages {
             if partition == self.partition {
                 self.local.push_back(message)
             } else {
-                context.batch.commit.posts.push((partition, message))
+                context.batch.commit.messages.push((partition, message))
             }
         }
         for job in effects.owed {
@@ -211,7 +226,12 @@ impl LoadedSale {
             self.folded.sale.as_ref().map(|it| SaleSummary { terms: it.terms().clone(), view: it.view().clone() });
         let changed = present.clone().filter(|_| present != self.saved_summary);
         self.saved_summary = present;
-        batch.commit.sales.push(SaleWrite { id, block, summary: changed.map(|it| summary::encode(&AsJson::from(it))) });
+        batch.commit.sales.push(SaleWrite {
+            id,
+            block,
+            length: self.folded.cursor.blocks,
+            summary: changed.map(|it| summary::encode(&it)),
+        });
     }
 
     pub fn count(&self, stats: &mut Stats) {
@@ -230,8 +250,12 @@ impl LoadedSale {
         (is_at_rest && self.folded.damage.is_none()).then(|| self.log_state.used_at + LINGER_MS)
     }
 
+    fn reload_at(&self) -> Option<Timestamp> {
+        self.folded.damage.as_ref().is_some_and(Damage::can_be_undone).then(|| self.log_state.used_at + RELOAD_MS)
+    }
+
     fn set_timer(&mut self, id: &SaleId, timers: &mut Timers) {
-        let due = self.folded.sale.as_ref().and_then(Sale::deadline).or_else(|| self.leaves_at());
+        let due = self.folded.sale.as_ref().and_then(Sale::deadline).or_else(|| self.leaves_at().or(self.reload_at()));
         timers.set(&mut self.log_state.timer, due, || LogName::Sale(id.clone()));
     }
 }

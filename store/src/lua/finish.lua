@@ -1,6 +1,7 @@
 local epoch, slot, job, partition, message = unpack(ARGV)
-local entry = redis.call('HGET', slots(epoch), slot)
+local entry = hget(slots(epoch), slot)
 if entry and job_id(entry) == job then
-  redis.call('HDEL', slots(epoch), slot)
-  post(partition, message)
+  hdel(slots(epoch), slot)
+  send_message(partition, message)
 end
+return apply()

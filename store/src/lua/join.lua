@@ -1,5 +1,8 @@
-local epoch = redis.call('HINCRBY', COUNTERS, 'epoch', 1)
-redis.call('HSET', NODES, epoch, ARGV[1])
-redis.call('HSET', BEATS, epoch, 0)
+-- A process that slept through an upgrade may still have its connection, so the version is checked here too.
+local info, version = ARGV[1], ARGV[2]
+if tonumber(hget(FORMAT, 'version') or version) > tonumber(version) then return false end
+local epoch = string.format('%d', increase(COUNTERS, 'last_epoch', 1))
+hset(NODES, epoch, info)
+hset(HEARTBEATS, epoch, '0')
 roster_changed()
-return epoch
+return apply(epoch)

@@ -1,1 +1,2 @@
 expel(ARGV[1])
+return apply()

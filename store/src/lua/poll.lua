@@ -1,14 +1,13 @@
 local epoch, known_roster = ARGV[1], ARGV[2]
 local messages_left, bytes_left = tonumber(ARGV[3]), tonumber(ARGV[4])
 
-local counters = redis.call('HMGET', COUNTERS, 'roster', 'sales', 'time')
-local time = math.max(now_ms(), tonumber(counters[3] or 0))
-for _, life in ipairs(redis.call('HVALS', LIVES)) do time = math.max(time, tonumber(life)) end
+local counters = redis.call('HMGET', COUNTERS, 'roster', 'sales', 'time', 'clock_resets')
+local time = redis_time()
 
 local roster = false
 if counters[1] ~= known_roster then
   roster = {}
-  for i, key in ipairs({ NODES, LEAVING, SEEN, OWNERS, HEIRS, VACATED }) do roster[i] = redis.call('HGETALL', key) end
+  for i, key in ipairs({ NODES, LEAVING, SEEN, OWNERS, SUCCESSORS, VACATED }) do roster[i] = redis.call('HGETALL', key) end
 end
 
 local inboxes = {}
@@ -27,6 +26,12 @@ for turn = 1, #waiting do
   end
 end
 
-local depths = {}
-for i = 5, #ARGV do depths[i - 4] = redis.call('LLEN', queue(ARGV[i])) end
-return { time, counters[1] or 0, counters[2] or 0, redis.call('HGETALL', BEATS), roster, inboxes, depths }
+local depths, bad_keys = {}, redis.call('HKEYS', BAD_KEYS)
+for i = 5, #ARGV do
+  local depth = redis.pcall('LLEN', queue(ARGV[i]))
+  if type(depth) ~= 'number' then bad_keys[#bad_keys + 1] = queue(ARGV[i]) end
+  depths[i - 4] = tonumber(depth) or 0
+end
+
+local clock = { time, counters[3] or 0, counters[4] or 0 }
+return { clock, counters[1] or 0, counters[2] or 0, redis.call('HGETALL', HEARTBEATS), roster, inboxes, depths, bad_keys }

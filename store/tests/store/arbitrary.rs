@@ -1,9 +1,10 @@
 //! A damaged block or summary can neither panic its reader, nor make it allocate much, nor pass for a sound one.
 
-use gavel_proto::{codec::AsJson, lot::LotSummary};
+use gavel_proto::lot::LotSummary;
 use gavel_rules::{lot::LotRecord, sale::SaleRecord};
 use gavel_store::{
-    block::Cursor,
+    FORMAT_VERSION,
+    block::{Cursor, Damage},
     folded::FoldedLot,
     summary::{self, SaleSummary},
 };
@@ -27,6 +28,12 @@ fn the_hash_that_these_tests_add_is_valid() {
     assert_eq!(with_hash(&bodies("lot", HASH_BYTES)[0]), frozen::bytes("lot")[0]);
 }
 
+#[test]
+fn a_sound_block_of_a_later_format_is_called_newer_and_not_damaged() {
+    let block = with_hash(&[FORMAT_VERSION + 1, 7, 7, 7]);
+    assert_eq!(Cursor::default().read::<LotRecord>(&block), Err(Damage::Newer(FORMAT_VERSION + 1)));
+}
+
 proptest! {
     #![proptest_config(noise::config())]
 
@@ -37,7 +44,7 @@ proptest! {
         SOUND[..2].iter().for_each(|block| folded.apply_block(block));
         noise::assert_cheap(|| folded.apply_block(&block));
         prop_assert_eq!(folded.lot.is_some(), block == SOUND[2]);
-        prop_assert_eq!(folded.damage.map(|damage| damage.block), (block != SOUND[2]).then_some(3));
+        prop_assert_eq!(matches!(folded.damage, Some(Damage::Block { block: 3, .. })), block != SOUND[2]);
     }
 
     #[test]
@@ -47,7 +54,7 @@ proptest! {
 
     #[test]
     fn any_sale_block_with_a_valid_hash_is_read_cheaply(body in noise::around(bodies("sale", HASH_BYTES))) {
-        noise::assert_cheap(|| drop(Cursor::default().read::<AsJson<SaleRecord>>(&with_hash(&body))));
+        noise::assert_cheap(|| drop(Cursor::default().read::<SaleRecord>(&with_hash(&body))));
     }
 
     #[test]
@@ -57,7 +64,7 @@ proptest! {
         let bytes = [&body[..], &crc32fast::hash(&body).to_le_bytes()].concat();
         noise::assert_cheap(|| {
             summary::decode::<LotSummary>(&bytes);
-            summary::decode::<AsJson<SaleSummary>>(&bytes);
+            summary::decode::<SaleSummary>(&bytes);
         });
     }
 }

@@ -6,7 +6,7 @@ use gavel_proto::{
     BidderId, Money, Paddle, RefusalKind,
     action::{Actor, LotAction, SaleAction},
     bid::{Channel, Outcome, Reason},
-    codec::{self, AsJson},
+    codec,
     document::DocumentKind,
     job::{Completion, Job, JobId, Queue, Topic, Work},
     lot::{LotState, LotSummary},
@@ -20,8 +20,10 @@ use gavel_rules::{
     sale::{BookFact, SaleFact, SaleRecord},
 };
 use gavel_store::{
+    FORMAT_VERSION,
     block::{Cursor, OpenBlock},
     folded::{FoldedLot, FoldedSale},
+    format::{Queued, Versioned},
     summary::{self, SaleSummary},
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -29,9 +31,13 @@ use serde_json::{Value, json};
 
 use crate::frozen;
 
-fn read_log<R: DeserializeOwned>(name: &str) -> Vec<R> {
+fn read_log<R: Versioned>(name: &str) -> Vec<R> {
     let mut cursor = Cursor::default();
     frozen::bytes(name).iter().flat_map(|block| cursor.read(block).unwrap()).collect()
+}
+
+fn read_queued<T: Queued>(name: &str) -> Vec<T> {
+    frozen::text(&format!("{name}.jsonl")).lines().map(|line| T::from_stored(line.as_bytes()).unwrap()).collect()
 }
 
 /// Fields may have been added since, but each that was written must come back under its name.
@@ -64,29 +70,59 @@ fn variants<T: DeserializeOwned + Debug>(unknown: Value) -> Vec<String> {
 #[test]
 fn stored_bytes_are_read_as_they_were_written() {
     assert_keeps("lot", &read_log::<LotRecord>("lot"));
-    assert_keeps("sale", &read_log::<AsJson<SaleRecord>>("sale"));
-    assert_keeps("messages", &frozen::values::<Message>("messages"));
-    assert_keeps("jobs", &frozen::values::<Job>("jobs"));
+    assert_keeps("sale", &read_log::<SaleRecord>("sale"));
+    assert_keeps("messages", &read_queued::<Message>("messages"));
+    assert_keeps("jobs", &read_queued::<Job>("jobs"));
     let lots: Vec<Option<LotSummary>> = frozen::bytes("lot_summaries").iter().map(|it| summary::decode(it)).collect();
     assert_keeps("lot_summaries", &lots);
-    let sales: Vec<Option<AsJson<SaleSummary>>> =
-        frozen::bytes("sale_summaries").iter().map(|it| summary::decode(it)).collect();
+    let sale = |stored: &Vec<u8>| {
+        summary::decode(stored).map(|SaleSummary { terms, view }| json!({"terms": terms, "view": view}))
+    };
+    let sales: Vec<Option<Value>> = frozen::bytes("sale_summaries").iter().map(sale).collect();
     assert_keeps("sale_summaries", &sales);
 }
 
-/// The JSON inside the other records may gain fields.
+/// Format 2 has the records of format 1, so only the version byte and the checksum that covers it may differ.
 #[test]
-fn what_is_stored_by_position_is_still_written_byte_for_byte() {
-    let blocks = frozen::bytes("lot");
-    for (place, record) in frozen::values::<LotRecord>("lot").iter().enumerate().skip(1) {
-        if !matches!(record.event, LotEvent::Acted(_) | LotEvent::Abandoned(_)) {
-            let mut open = OpenBlock::default();
-            open.push(record);
-            assert_eq!(Cursor::past(place, &blocks[place - 1]).seal(&mut open), blocks[place], "{record:?}");
+fn records_are_still_written_byte_for_byte() {
+    fn assert_same<R: Versioned + Debug>(name: &str, checksum_bytes: usize) {
+        for stored in frozen::bytes(name) {
+            let body = &stored[1..stored.len() - checksum_bytes];
+            let (mut rest, mut written) = (body, Vec::new());
+            while !rest.is_empty() {
+                R::decode_next(1, &mut rest).unwrap().encode_into(&mut written);
+            }
+            assert_eq!(written, body, "{name}: {}", String::from_utf8_lossy(&written));
         }
     }
-    let summaries: Vec<_> = frozen::values::<LotSummary>("lot_summaries").iter().map(summary::encode).collect();
-    assert_eq!(summaries, frozen::bytes("lot_summaries"));
+    assert_same::<LotRecord>("lot", 12);
+    assert_same::<SaleRecord>("sale", 12);
+    assert_same::<LotSummary>("lot_summaries", 4);
+    assert_same::<SaleSummary>("sale_summaries", 4);
+}
+
+#[test]
+fn a_log_of_format_1_goes_on_in_the_current_format() {
+    let (mut blocks, mut open) = (frozen::bytes("lot")[..3].to_vec(), OpenBlock::default());
+    open.push(&read_log::<LotRecord>("lot")[3]);
+    blocks.push(Cursor::past(3, &blocks[2]).seal(&mut open));
+    assert_eq!((blocks[2][0], blocks[3][0]), (1, FORMAT_VERSION));
+    let fold = |blocks: &[Vec<u8>]| {
+        let mut folded = FoldedLot::default();
+        blocks.iter().for_each(|block| folded.apply_block(block));
+        folded.lot.unwrap()
+    };
+    assert_eq!(fold(&blocks), fold(&frozen::bytes("lot")[..4]));
+}
+
+#[test]
+fn stored_json_may_have_fields_that_the_api_would_refuse() {
+    let mut record: Value = frozen::values("sale").remove(0);
+    record["fact"]["terms"]["royalty"] = json!("uk");
+    record["fact"]["terms"]["house"]["logo"] = json!("logo.png");
+    let mut stored = Vec::new();
+    codec::encode_into(&record.to_string(), &mut stored);
+    assert_eq!(SaleRecord::decode_next(FORMAT_VERSION, &mut &stored[..]).unwrap(), read_log("sale").remove(0));
 }
 
 #[test]

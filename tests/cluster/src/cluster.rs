@@ -124,12 +124,21 @@ impl Cluster {
 
     /// Starts a separate Redis where `gavel up` would keep its own, on whatever data is there.
     pub async fn start_redis(&mut self) {
+        self.run_redis(self.redis_command()).await;
+    }
+
+    /// For a test to add to.
+    pub fn redis_command(&self) -> Command {
         let folder = self.site.path("data/redis");
         fs::create_dir_all(&folder).unwrap();
         let mut command = Command::new("redis-server");
         command.args(["--port", "0", "--save", "", "--appendonly", "yes", "--appendfsync", "always"]);
         command.arg("--unixsocket").arg(self.site.path(REDIS_SOCKET));
         command.arg("--pidfile").arg(folder.join("redis.pid")).arg("--dir").arg(folder);
+        command
+    }
+
+    pub async fn run_redis(&mut self, command: Command) {
         self.run("redis", command);
         eventually("Redis to answer", async || self.invoice_list_length().await, Result::is_ok).await.unwrap();
     }

@@ -163,7 +163,7 @@ export class Paddle {
   #report({ lot, amount, max }, { result, reason = "", amount: counted }) {
     const { currency } = this.#visit;
     const yours = `Your ${max ? "maximum" : "bid"} of ${currency.format(amount)} on lot ${lot.lot}`;
-    if (result === "rejected") return `${yours} was refused: ${REFUSALS[reason] ?? reason}.`;
+    if (result === "rejected" || result === "retry") return `${yours} was refused: ${REFUSALS[reason] ?? reason}.`;
     if (result === "outbid") return `${yours} did not beat an earlier maximum.`;
     return counted === amount ? "" : `${yours} counts as ${currency.format(counted)}, the step below it.`;
   }

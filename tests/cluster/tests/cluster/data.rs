@@ -6,6 +6,15 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use gavel_cluster_tests::{Bidder, Cluster, Plan, Sale, assert_has, eventually, now_ms, plain_lots, sleep_until};
+use gavel_proto::{
+    LotKey,
+    roster::{NodeInfo, Partition, Role},
+};
+use gavel_store::{
+    FORMAT_VERSION, LogName, Store,
+    commit::{ClockAnchor, Commit, CommitResult, LotWrite},
+    folded::FoldedLog,
+};
 
 #[tokio::test]
 async fn a_backup_taken_during_a_sale_comes_back_whole_and_paused() {
@@ -101,9 +110,9 @@ async fn a_damaged_backup_or_an_unfinished_restore_never_passes_for_a_house() {
     }
     let mut newer = zip::ZipWriter::new(fs::File::create(cluster.site.path("newer.zip")).unwrap());
     newer.start_file("format.json", zip::write::SimpleFileOptions::default()).unwrap();
-    std::io::Write::write_all(&mut newer, b"2").unwrap();
+    std::io::Write::write_all(&mut newer, b"200").unwrap();
     newer.finish().unwrap();
-    assert!(restore(&cluster, "newer.zip", "2").await.unwrap_err().contains("format version 2"));
+    assert!(restore(&cluster, "newer.zip", "2").await.unwrap_err().contains("format version 200"));
     let unasked = gavel(&cluster, &["restore", "house.zip", "--data", "data"]).await;
     assert!(unasked.unwrap_err().contains("give --next-invoice: 2 if"));
     assert!(!cluster.site.path("data").exists());
@@ -162,12 +171,106 @@ async fn an_archived_sale_leaves_redis_reads_as_before_and_never_changes() {
 }
 
 #[tokio::test]
+async fn a_bid_that_loses_the_race_with_an_archive_leaves_no_block_behind() {
+    let cluster = Cluster::up(Plan::ONE_OF_EACH).await;
+    ended_sale(&cluster, "evening").await;
+    let key = LotKey::new(&"evening".parse().unwrap(), &"1".parse().unwrap());
+    let length = redis::<usize>(&cluster, &["LLEN", "gavel:log:evening/1"]).await + 1;
+    archive(&cluster, "evening").await.unwrap();
+
+    // This plays a shard that read the lot just before it was archived, and has decided a bid since.
+    let store = Store::open(&redis_url(&cluster)).await.unwrap();
+    let info =
+        NodeInfo { role: Role::Worker, pid: 0, host: String::new(), metrics_url: String::new(), link_address: None };
+    let (log, block) = (LogName::Lot(key.clone()), b"a late bid".into());
+    let commit = Commit {
+        number: 1,
+        lots: vec![LotWrite { key, block, length, summary: None, newcomers: Vec::new(), struck: Vec::new() }],
+        activity: vec![(Partition(0), log.clone(), true)],
+        ..Commit::default()
+    };
+    let result = store.commit(store.join(&info).await.unwrap(), &commit, ClockAnchor { host: "", origin_ms: 0 }).await;
+    assert_eq!(result.unwrap(), CommitResult::LogChanged(log.clone()));
+    assert_eq!(redis::<usize>(&cluster, &["EXISTS", "gavel:log:evening/1", "gavel:active:0"]).await, 0);
+    let mut read_again = [FoldedLog::empty(log)];
+    store.load(&mut read_again).await.unwrap();
+    assert!(matches!(read_again, [FoldedLog::Lot(_, lot)] if lot.is_archived));
+}
+
+#[tokio::test]
+async fn data_is_upgraded_only_once_no_older_process_runs_and_none_can_join_again() {
+    let mut cluster = Cluster::of_separate_nodes(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await;
+    redis::<()>(&cluster, &["HSET", "gavel:format", "version", "1"]).await;
+    let refusal = gavel(&cluster, &["shard", "--redis", &redis_url(&cluster)]).await.unwrap_err();
+    assert!(refusal.contains("an older Gavel is running"), "{refusal}");
+    assert_eq!(redis::<u8>(&cluster, &["HGET", "gavel:format", "version"]).await, 1);
+
+    cluster.cut_power().await;
+    cluster.start_redis().await;
+    cluster.start(gavel_cluster_tests::Role::Shard);
+    let version = async || redis::<u8>(&cluster, &["HGET", "gavel:format", "version"]).await;
+    eventually("the upgrade", version, |&version| version == FORMAT_VERSION).await;
+    // The first step of joining, as format 1 takes it.
+    let mut connection = redis::Client::open(redis_url(&cluster)).unwrap().get_connection().unwrap();
+    assert!(redis::Cmd::hincr("gavel:counters", "epoch", 1).exec(&mut connection).is_err());
+}
+
+#[tokio::test]
+async fn a_bidder_who_is_not_approved_has_200_bids_stored_in_a_sale_whatever_is_restarted_or_restored() {
+    let mut cluster = Cluster::up(Plan { shards: 2, gateways: 2, workers: 0, settings: &[] }).await;
+    let sale = Sale::draft(&cluster.admin(), "evening", json!({}), plain_lots(12)).await;
+    let stranger = sale.register(json!([{"id": "stranger", "name": "Nobody", "approved": false}])).await.remove(0);
+    sale.open().await;
+    let mut socket = sale.join(Some(&stranger)).await;
+    for id in 0..240 {
+        socket.offer(&id.to_string(), &(id % 12 + 1).to_string(), 100).await;
+    }
+    socket.expect_many(240, json!({"type": "ack", "reason": "not_approved"})).await;
+    let rejected = socket.seen(json!({"result": "rejected"}));
+    assert_eq!((rejected.len(), socket.seen(json!({"result": "retry"})).len()), (200, 40));
+
+    gavel(&cluster, &["backup", "house.zip", "--data", "data"]).await.unwrap();
+    lose_everything(&mut cluster).await;
+    restore(&cluster, "house.zip", "1").await.unwrap();
+    cluster.run_up().await;
+    assert_has(&sale.bid(&stranger, "1", json!({"id": "more", "amount": 100})).await, json!({"result": "retry"}));
+    let repeat = json!({"id": rejected[0]["id"], "amount": 100});
+    assert_eq!(sale.bid(&stranger, rejected[0]["lot"].as_str().unwrap(), repeat).await, rejected[0]);
+    let mut stored = 0;
+    for lot in 1..=12 {
+        stored += sale.attempts(&lot.to_string()).await.len();
+    }
+    assert_eq!(stored, 200);
+
+    sale.register(json!([{"id": "stranger", "approved": true}])).await;
+    sale.act(json!({"id": "resume", "action": "resume"})).await;
+    assert_has(&sale.bid(&stranger, "1", json!({"id": "more", "amount": 100})).await, json!({"result": "accepted"}));
+}
+
+#[tokio::test]
+async fn a_bidder_has_200_bids_stored_on_lots_that_are_long_closed() {
+    let cluster = Cluster::up(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await;
+    let sale = Sale::draft(&cluster.admin(), "evening", json!({}), plain_lots(2)).await;
+    let [bidder] = sale.bidders().await;
+    sale.open().await;
+    act(&sale, "1", json!({"action": "pass"})).await;
+    sleep_until(now_ms() + 10_100).await;
+    let mut socket = sale.join(Some(&bidder)).await;
+    for id in 0..210 {
+        let expected = json!({"result": if id < 200 { "rejected" } else { "retry" }, "reason": "closed"});
+        assert_has(&socket.bid(&id.to_string(), "1", 100).await, expected);
+    }
+    assert_eq!(sale.attempts("1").await.len(), 200);
+    assert_has(&socket.bid("open", "2", 100).await, json!({"result": "accepted"}));
+}
+
+#[tokio::test]
 async fn data_of_a_newer_format_is_refused_untouched() {
     let mut cluster = Cluster::of_separate_nodes(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await;
     Sale::draft(&cluster.admin(), "evening", json!({}), plain_lots(1)).await.open().await;
     cluster.cut_power().await;
     cluster.start_redis().await;
-    redis::<()>(&cluster, &["HSET", "gavel:format", "version", "2"]).await;
+    redis::<()>(&cluster, &["HSET", "gavel:format", "version", "200"]).await;
     let before = dump(&cluster).await;
 
     let (url, address) = (redis_url(&cluster), cluster.site.reserve_address().to_string());
@@ -179,7 +282,7 @@ async fn data_of_a_newer_format_is_refused_untouched() {
         &["backup", "house.zip", "--files", "data/files"],
     ] {
         let refusal = gavel(&cluster, &[words, &["--redis", &url]].concat()).await.unwrap_err();
-        assert!(refusal.contains("format version 2"), "{words:?}: {refusal}");
+        assert!(refusal.contains("format version 200"), "{words:?}: {refusal}");
     }
     assert_eq!(dump(&cluster).await, before);
 }

@@ -1,10 +1,13 @@
 //! The checks. The audit reads each block as Redis saves it, and hears all that a gateway or a worker is told.
 //! A failure's message begins with the name of its check.
 
-use std::{collections::BTreeMap, fmt};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
 use gavel_proto::{
-    LotKey, LotNumber, Money, Paddle, Refusal, RequestId, SaleId, Timestamp,
+    BidderKey, LotKey, LotNumber, Money, Paddle, Refusal, RequestId, SaleId, Timestamp,
     bid::{Outcome, Reason, Verdict},
     document::DocumentKind,
     job::{JobId, Work},
@@ -45,6 +48,10 @@ pub struct Outage {
 pub struct Audit {
     pub lots: BTreeMap<LotKey, AuditedLot>,
     pub outages: Vec<Outage>,
+    /// The moments, on a shard's clock, in which it acted while the time was in doubt throughout.
+    pub doubts: BTreeSet<(Epoch, Timestamp)>,
+    refusals: BTreeMap<(SaleId, BidderKey), u32>,
+    bids_over_quota: usize,
     sales: BTreeMap<SaleId, FoldedSale>,
     /// By id, which no two clients share.
     answers: BTreeMap<RequestId, Answer>,
@@ -105,6 +112,11 @@ impl Audit {
             check_owner(partition);
             self.read_lot_block(shard, partition, write);
         }
+        let most = self.refusals.values().max();
+        assert!(
+            most <= Some(&commit.bounds.refusals_of_a_bidder),
+            "quota: {most:?} bids of an unapproved bidder are stored"
+        );
         for write in &commit.sales {
             check_owner(PARTITIONS.of_sale(&write.id));
             self.read_sale_block(write);
@@ -116,9 +128,10 @@ impl Audit {
         }
     }
 
-    pub fn answered(&self, command: &Command, reply: &Reply) {
+    pub fn answered(&mut self, command: &Command, reply: &Reply) {
         let refusal = if let Reply::Refused(refusal) = reply { Some(Refusal::clone(refusal)) } else { None };
         let (id, told) = match (command, reply) {
+            (_, Reply::Bid(Verdict { outcome: Outcome::Retry(_), .. })) => return self.bids_over_quota += 1,
             (Command::Bid(_, bid), &Reply::Bid(verdict)) => (&bid.id, Answer::Bid(bid.amount, verdict)),
             (Command::Bid(..), _) => panic!("first answer: {command:?} got {reply:?}"),
             (Command::Lot(key, instruction), _) => {
@@ -184,6 +197,8 @@ impl Audit {
         tally.count("online bids that counted", self.answers.values().filter(counts).count());
         tally.count("lots closed by the clock", self.deadlines_met);
         tally.count("extensions for an outage", self.graces);
+        tally.count("bids over their quota", self.bids_over_quota);
+        tally.count("moments with the time in doubt", self.doubts.len());
         tally.count("invoices", documents().filter(|it| it.credits.is_none()).count());
         tally.count("credit notes", documents().filter(|it| it.credits.is_some()).count());
         tally.count("jobs set aside and retried", self.set_aside);
@@ -200,6 +215,7 @@ impl Audit {
                 assert!(self.lots.insert(key.clone(), lot).is_none(), "one order: {key} is listed twice");
             }
             if record.event == LotEvent::TimeUp {
+                assert!(!self.doubts.contains(&(shard, record.at)), "time: {key} closed while the time was in doubt");
                 self.check_grace(shard, key);
             }
             self.graces += usize::from(matches!(record.event, LotEvent::Outage { .. }));
@@ -216,6 +232,9 @@ impl Audit {
         let mut note = |id, answer| note_answer(&mut self.answers, id, answer);
         match &record.event {
             &LotEvent::Bid { ref bid, outcome, counted } => {
+                if !bid.entrant.is_some_and(|entrant| entrant.approved) {
+                    *self.refusals.entry((key.sale.clone(), bid.bidder)).or_default() += 1;
+                }
                 note(&bid.id, Answer::Bid(bid.amount, Verdict { outcome, amount: counted, seq: view.seq }));
                 assert!(!model.is_due(record.at), "grace: {key} refused a bid before its deadline was judged");
                 assert_eq!(model.bid(bid, record.at), (outcome, counted), "model: {key}: {record:?}");

@@ -24,7 +24,7 @@ fn going_from_one_shard_to_eight_and_back_moves_only_the_partitions_that_must_mo
         for turn in 1..8 {
             let leaver = shards[(turn * stride + 7 * usize::from(stride == 1)) % 8];
             let owned = redis.roster.owned_by(leaver);
-            redis.commit(leaver, &Commit { number: 1, leaving: true, ..Commit::default() });
+            redis.commit(leaver, &Commit { number: 1, leaving: true, ..Commit::default() }, 0);
             let moves = follow_plan(&mut redis);
             assert_eq!(moves.len(), owned);
             assert!(moves.iter().all(|&(from, _)| from == Some(leaver)));

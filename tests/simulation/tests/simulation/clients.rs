@@ -23,7 +23,7 @@ use serde_json::{from_value, json};
 
 use crate::{
     model::STEP,
-    world::{Input, PARTITIONS, Scheduled, World},
+    world::{Input, PARTITIONS, START_MS, Scheduled, World},
 };
 
 const SALES: usize = 2;
@@ -47,8 +47,8 @@ struct ClientRequest {
 }
 
 impl Clients {
-    pub fn request(&self, request_index: usize) -> (Partition, Command) {
-        (self.requests[request_index].partition, self.requests[request_index].command.clone())
+    pub fn request(&self, index: usize) -> (Partition, Command) {
+        (self.requests[index].partition, self.requests[index].command.clone())
     }
 
     fn new_id(&self) -> RequestId {
@@ -56,7 +56,7 @@ impl Clients {
     }
 
     fn unanswered(&self) -> Option<&Command> {
-        self.requests.iter().find(|request_index| request_index.is_awaited).map(|request_index| &request_index.command)
+        self.requests.iter().find(|request| request.is_awaited).map(|request| &request.command)
     }
 }
 
@@ -71,7 +71,7 @@ impl World {
                 "format": ([Format::Timed, Format::Live, Format::Clerked].choose(rng)),
                 "increments": increments.choose(rng), "invoicing": (["per_lot", "per_lot", "per_buyer"].choose(rng)),
                 "countdown_ms": rng.random_range(500..1_500), "between_lots_ms": rng.random_range(0..400),
-                "first_closes_at": self.redis_host.origin_ms + rng.random_range(1_500..5_000_u64),
+                "first_closes_at": START_MS + rng.random_range(1_500..5_000_u64),
                 "stagger_ms": rng.random_range(0..2_000), "self_outbid": rng.random_ratio(1, 4),
             });
             let entry = |lot: usize| {
@@ -95,7 +95,7 @@ impl World {
     }
 
     pub fn clients_act(&mut self) {
-        let is_stormy = self.now < self.faults.ends_at;
+        let has_faults = self.now < self.faults.ends_at;
         for index in 0..SALES {
             let id = self.clients.sales[index].0.clone();
             let is_for_sale = |command: &Command| matches!(command, Command::Sale(sale, _) if *sale == id);
@@ -104,13 +104,13 @@ impl World {
                 if !is_waiting {
                     self.prepare(index);
                 }
-            } else if is_stormy {
+            } else if has_faults {
                 self.play(&id, is_waiting);
             } else if self.clients.unanswered().is_none() {
                 self.move_on(&id);
             }
         }
-        self.clients.have_finished = !is_stormy && self.unsettled().is_none();
+        self.clients.have_finished = !has_faults && self.unsettled().is_none();
         self.after(1..120, Scheduled::ClientsAct);
     }
 
@@ -127,23 +127,23 @@ impl World {
             .or_else(|| self.redis.inboxes.keys().next().map(|partition| format!("{partition:?} has messages")))
     }
 
-    pub fn send_request(&mut self, request_index: usize) {
-        if self.clients.requests[request_index].is_awaited {
+    pub fn send_request(&mut self, index: usize) {
+        if self.clients.requests[index].is_awaited {
             if let Some(&gateway) = self.gateways.keys().choose(&mut self.rng) {
-                self.after(1..5, Scheduled::AtProcess(gateway, Input::ClientRequest(request_index)));
+                self.after(1..5, Scheduled::AtProcess(gateway, Input::ClientRequest(index)));
             }
-            self.after(300..2_500, Scheduled::Send(request_index));
+            self.after(300..2_500, Scheduled::Send(index));
         }
     }
 
-    pub fn request_answered(&mut self, request_index: usize, reply: &Reply) {
-        let request_index = &mut self.clients.requests[request_index];
-        (request_index.is_awaited, request_index.answers) = (false, request_index.answers + 1);
-        if request_index.answers > 1 {
+    pub fn request_answered(&mut self, index: usize, reply: &Reply) {
+        let request = &mut self.clients.requests[index];
+        (request.is_awaited, request.answers) = (false, request.answers + 1);
+        if request.answers > 1 {
             self.tally.count("repeats answered", 1);
         }
         // An outage has outlasted the first close, so staff set a later one.
-        if let (Command::Sale(id, command), Reply::Refused(_)) = (&request_index.command, reply)
+        if let (Command::Sale(id, command), Reply::Refused(_)) = (&request.command, reply)
             && **command == SaleCommand::Open
         {
             let mut terms = self.audit.sale(id).expect("the sale has terms").terms().as_ref().clone();
@@ -260,14 +260,14 @@ impl World {
         let has_id =
             |command: &Command| !matches!(command, Command::Sale(_, it) if !matches!(**it, SaleCommand::Act(_)));
         let answered = self.clients.requests.iter().enumerate().filter(|(_, it)| !it.is_awaited && has_id(&it.command));
-        let Some((request_index, _)) = answered.choose(&mut self.rng) else { return };
-        match self.clients.request(request_index) {
+        let Some((index, _)) = answered.choose(&mut self.rng) else { return };
+        match self.clients.request(index) {
             (partition, Command::Bid(key, bid)) if self.one_in(4) => {
                 self.begin(partition, Command::Bid(key, Bid { amount: bid.amount + Money(1), ..bid }));
             }
             _ => {
-                self.clients.requests[request_index].is_awaited = true;
-                self.send_request(request_index);
+                self.clients.requests[index].is_awaited = true;
+                self.send_request(index);
             }
         }
     }

@@ -13,7 +13,7 @@ use rand::{
 
 use crate::{
     audit::Outage,
-    world::{Input, PARTITIONS, Scheduled, World},
+    world::{Input, PARTITIONS, RedisClock, Scheduled, World},
 };
 
 #[derive(Clone, Copy)]
@@ -27,6 +27,7 @@ pub enum Fault {
     LinkCut,
     CutFromRedis,
     ClockSteps,
+    ClockGlitches,
     RedisAway,
     ShardJoins,
     ShardLeaves,
@@ -35,7 +36,7 @@ pub enum Fault {
     JobFails,
 }
 
-pub const FAULTS: [(Fault, &str); 15] = [
+pub const FAULTS: [(Fault, &str); 16] = [
     (Fault::ShardCrashes, "Shard crashes"),
     (Fault::ShardPauses, "Shard pauses"),
     (Fault::GatewayCrashes, "Gateway crashes"),
@@ -45,6 +46,7 @@ pub const FAULTS: [(Fault, &str); 15] = [
     (Fault::LinkCut, "Link is cut"),
     (Fault::CutFromRedis, "Shard loses Redis"),
     (Fault::ClockSteps, "Clock steps"),
+    (Fault::ClockGlitches, "Clock steps and comes back"),
     (Fault::RedisAway, "Redis is away"),
     (Fault::ShardJoins, "Shard joins"),
     (Fault::ShardLeaves, "Shard leaves"),
@@ -76,6 +78,8 @@ const CLOSING_MS: u64 = 30;
 pub struct FaultPlan {
     pub ends_at: u64,
     longest_lull_ms: u64,
+    /// The furthest that Redis's clock has been set for good.
+    pub largest_step_ms: u64,
     /// A few may wait at once, so that a rare step holds up no other fault.
     armed: Vec<(Fault, Step)>,
     /// Until when a job fails, and which: the first that a worker tries.
@@ -86,7 +90,13 @@ impl FaultPlan {
     pub fn new(rng: &mut SmallRng) -> Self {
         // A long run gives finished lots and sales time to leave memory and be read back.
         let ends_at = if rng.random_ratio(1, 6) { 28_000 } else { 11_000 };
-        Self { ends_at, longest_lull_ms: rng.random_range(600..2_400), armed: Vec::new(), spoiled: (0, None) }
+        Self {
+            ends_at,
+            largest_step_ms: 0,
+            longest_lull_ms: rng.random_range(600..2_400),
+            armed: Vec::new(),
+            spoiled: (0, None),
+        }
     }
 
     pub fn spoils(&mut self, job: &JobId, now: u64) -> bool {
@@ -172,20 +182,28 @@ impl World {
                 host.without_redis_until = host.without_redis_until.max(until);
                 self.note_outage([shard].into_iter().filter(|_| is_outage), ms);
             }
-            Fault::ClockSteps if self.one_in(3) => self.redis_host.origin_ms -= 2 * ms,
-            Fault::ClockSteps => self.redis_host.origin_ms += 2 * ms,
+            Fault::ClockSteps => {
+                // These stay small enough in all to be believed without an operator.
+                let step_ms = if self.one_in(3) { -(ms as i64) } else { ms as i64 };
+                self.redis_clock.step_ms = (self.redis_clock.step_ms + step_ms).clamp(-4_000, 4_000);
+                self.faults.largest_step_ms = self.faults.largest_step_ms.max(self.redis_clock.step_ms.unsigned_abs());
+            }
+            Fault::ClockGlitches => {
+                let glitch_ms = *[3_600_000, -3_600_000, 20_000].choose(&mut self.rng)?;
+                self.redis_clock = RedisClock { glitch_ms, glitch_until: until, ..self.redis_clock };
+            }
             Fault::RedisAway => {
-                self.redis_host.frozen_until = self.redis_host.frozen_until.max(until);
+                self.redis_frozen_until = self.redis_frozen_until.max(until);
                 let shards: Vec<Epoch> = self.shards.keys().copied().filter(|_| is_outage).collect();
                 self.note_outage(shards.into_iter(), ms);
             }
-            Fault::ShardJoins => self.after(0..2, Scheduled::Start(Role::Shard, 0)),
+            Fault::ShardJoins => self.after(0..2, Scheduled::Start(Role::Shard, None)),
             Fault::ShardLeaves => {
                 let process = self.shards.get_mut(&shard).filter(|it| !it.is_leaving)?;
                 process.is_leaving = true;
                 self.after(0..2, Scheduled::AtProcess(shard, Input::Machine(Event::Leave)));
                 if self.shards.values().all(|it| it.is_leaving) {
-                    self.after(0..1_500, Scheduled::Start(Role::Shard, 0));
+                    self.after(0..1_500, Scheduled::Start(Role::Shard, None));
                 }
             }
             Fault::WorkerDies => self.any(Role::Worker).map(|worker| self.crash(worker, Role::Worker))?,
@@ -201,7 +219,7 @@ impl World {
 
     fn crash(&mut self, epoch: Epoch, role: Role) {
         self.kill(epoch);
-        self.after(1..2_500, Scheduled::Start(role, 0));
+        self.after(1..2_500, Scheduled::Start(role, None));
     }
 
     fn freeze(&mut self, epoch: Epoch, until: u64) {

@@ -1,4 +1,4 @@
-//! Drives the product's router as gateway/src/cluster.rs and gateway/src/hub do.
+//! Drives the product's router as gateway/src/membership.rs and gateway/src/hub do.
 
 use std::collections::BTreeMap;
 
@@ -32,14 +32,17 @@ impl World {
     pub fn start_gateway(&mut self, me: Epoch, polled: PollResult) {
         self.gateways.insert(me, Box::new(GatewayProcess { router: Router::new(0), lines: BTreeMap::new() }));
         self.call(me, 0, Call::Beat(self.clock(me)));
-        self.drive_gateway(me, Input::PollResult(polled));
+        self.drive_gateway(me, Input::Polled(polled, self.now));
     }
 
     pub fn drive_gateway(&mut self, me: Epoch, input: Input) {
         let mut gateway = self.gateways.remove(&me).expect("the gateway is running");
         let (now, was_due) = (self.clock(me), gateway.router.deadline());
         match input {
-            Input::PollResult(polled) => self.apply_poll(me, &mut gateway, &polled),
+            Input::Polled(polled, sent_at) => {
+                self.follow_clock(me, polled.clock, sent_at);
+                self.apply_poll(me, &mut gateway, &polled);
+            }
             Input::Leased(sent_at) => {
                 gateway.router.extend_lease(sent_at + SAFE_LEASE_MS, now);
                 self.call(me, HEARTBEAT_MS, Call::Beat(now + HEARTBEAT_MS));
@@ -75,8 +78,7 @@ impl World {
     }
 
     fn apply_poll(&mut self, me: Epoch, gateway: &mut GatewayProcess, polled: &PollResult) {
-        self.follow_clock(me, polled.time);
-        self.call(me, 2 * POLL_MS, Call::Poll);
+        self.poll_after(me, 2 * POLL_MS);
         let now = self.clock(me);
         let is_dead = |shard: &Epoch, line: &mut Line| {
             !polled.roster.nodes.contains_key(shard) || now.ms_since(line.heard_at) > 2 * LEASE_MS

@@ -5,6 +5,7 @@ mod balance;
 mod clients;
 mod faults;
 mod gateways;
+mod mirror;
 mod model;
 mod redis;
 mod shards;
@@ -14,9 +15,10 @@ mod world;
 
 use std::{env, panic, thread};
 
-use crate::{tally::Tally, world::World};
+use crate::{mirror::Mirror, tally::Tally, world::World};
 
 const QUICK_BATCH: u64 = 100;
+const MIRRORED_BATCH: u64 = 12;
 
 #[test]
 fn the_promises_hold_through_every_fault_at_every_step() {
@@ -37,6 +39,21 @@ fn the_promises_hold_through_every_fault_at_every_step() {
     let tally = runs.iter().flatten().fold(Tally::default(), Tally::plus);
     println!("{seeds} seeds\n\n{tally}");
     assert_eq!(tally.gaps(), Vec::<String>::new(), "the batch never tried these");
+}
+
+#[test]
+fn the_real_scripts_in_a_real_redis_do_what_the_simulated_ones_do() {
+    let mut mirror = Mirror::start();
+    for seed in 0..setting("SIMULATION_MIRRORED_SEEDS").unwrap_or(MIRRORED_BATCH) {
+        println!("seed {seed}");
+        mirror.empty();
+        let mut world = World::new(seed, false);
+        world.mirror = Some(mirror);
+        let world = world.run();
+        mirror = world.mirror.unwrap();
+        mirror.compare_state(&world.redis);
+    }
+    println!("{} calls were compared", mirror.calls);
 }
 
 #[test]

@@ -1,4 +1,5 @@
 //! Redis in memory. Each method follows the script of the same name in store/src/lua, step by step.
+//! `mirror.rs` checks that the two agree.
 
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -6,17 +7,22 @@ use std::{
 };
 
 use gavel_proto::{
-    Timestamp,
-    codec::to_json,
+    LotKey, Paddle, SaleId, Timestamp,
+    clock::ClockReading,
     document::{DocumentKind, Numbered},
     job::{ByQueue, Completion, Job, JobId, Queue},
     roster::{Assignment, Epoch, Node, NodeInfo, Partition, Partitions, Role, Roster},
 };
-use gavel_rules::message::{Message, Report};
+use gavel_rules::{
+    lot::Quota,
+    message::{Message, Report},
+};
 use gavel_store::{
     LogName,
-    commit::{Commit, CommitResult},
+    commit::{Admitted, Commit, CommitResult, QuotaClaim},
     folded::FoldedLog,
+    format::Queued,
+    history::Struck,
     members::{Inbox, PollResult},
 };
 
@@ -34,18 +40,29 @@ pub struct Redis {
     epochs: u64,
     roster_version: u64,
     sales_version: u64,
-    latest_life: Timestamp,
-    lives: BTreeMap<Epoch, Timestamp>,
-    active: BTreeSet<(Partition, LogName)>,
-    consumed: BTreeMap<Partition, u64>,
-    taken: BTreeSet<JobId>,
-    orphaned: BTreeMap<JobId, u32>,
-    slots: BTreeMap<(Epoch, Queue), Job>,
+    pub saved_time: Timestamp,
+    /// Of the shard that saved the time. Every process runs on one host.
+    pub clock_origin_ms: Option<u64>,
+    pub alive_at: BTreeMap<Epoch, Timestamp>,
+    pub active: BTreeSet<(Partition, LogName)>,
+    pub consumed: BTreeMap<Partition, u64>,
+    pub taken: BTreeSet<JobId>,
+    pub orphaned: BTreeMap<JobId, u32>,
+    pub slots: BTreeMap<(Epoch, Queue), Job>,
+    pub summaries: BTreeMap<LogName, Vec<u8>>,
+    pub paddles: BTreeSet<(Paddle, LotKey)>,
+    pub struck: BTreeMap<(LotKey, u64), Struck>,
+    pub refusals: BTreeMap<QuotaClaim, u32>,
+    refusals_of_sales: BTreeMap<(SaleId, Quota), u32>,
     serials: BTreeMap<&'static str, u64>,
 }
 
 pub fn prefix(kind: DocumentKind) -> &'static str {
     if kind == DocumentKind::Invoice { "INV-" } else { "CN-" }
+}
+
+pub fn node_info(role: Role) -> NodeInfo {
+    NodeInfo { role, pid: 0, host: String::new(), metrics_url: String::new(), link_address: None }
 }
 
 impl Redis {
@@ -57,8 +74,7 @@ impl Redis {
     pub fn join(&mut self, role: Role) -> Epoch {
         self.epochs += 1;
         let epoch = Epoch(self.epochs);
-        let info = NodeInfo { role, pid: 0, host: String::new(), metrics_url: String::new(), link_address: None };
-        self.change_roster().nodes.insert(epoch, Node { info, leaving: false, sales_seen: 0 });
+        self.change_roster().nodes.insert(epoch, Node { info: node_info(role), leaving: false, sales_seen: 0 });
         self.heartbeats.insert(epoch, 0);
         epoch
     }
@@ -68,10 +84,10 @@ impl Redis {
     }
 
     pub fn poll(&self, epoch: Epoch, clock: Timestamp) -> PollResult {
-        let time = self.lives.values().copied().fold(clock.max(self.latest_life), Timestamp::max);
         let (mut inboxes, mut left) = (Vec::new(), MESSAGES_IN_A_POLL);
         for turn in 0..self.inboxes.len() {
-            let (&partition, waiting) = self.inboxes.iter().nth((turn + time.0 as usize) % self.inboxes.len()).unwrap();
+            let (&partition, waiting) =
+                self.inboxes.iter().nth((turn + clock.0 as usize) % self.inboxes.len()).unwrap();
             if self.roster.assignments[partition.index()].owner == Some(epoch) {
                 let messages: Vec<Vec<u8>> = waiting.iter().take(left).cloned().collect();
                 left -= messages.len();
@@ -80,7 +96,8 @@ impl Redis {
             }
         }
         PollResult {
-            time,
+            clock: ClockReading { redis: clock, saved: self.saved_time, resets: 0 },
+            bad_keys: Vec::new(),
             roster: self.roster.clone(),
             roster_version: self.roster_version,
             heartbeats: self.heartbeats.clone(),
@@ -90,19 +107,34 @@ impl Redis {
         }
     }
 
-    pub fn commit(&mut self, epoch: Epoch, commit: &Commit) -> CommitResult {
+    pub fn commit(&mut self, epoch: Epoch, commit: &Commit, clock_origin_ms: u64) -> CommitResult {
         match self.heartbeats.get(&epoch) {
             None => return CommitResult::Fenced,
             Some(&last) if commit.number > last + 1 => return CommitResult::Fenced,
-            Some(&last) if commit.number <= last => return CommitResult::Saved(ByQueue::default()),
+            Some(&last) if commit.number <= last => return CommitResult::Saved(Admitted::default()),
             Some(_) => {}
         }
         self.heartbeats.insert(epoch, commit.number);
-        self.lives.insert(epoch, commit.alive_at);
+        self.alive_at.insert(epoch, commit.alive_at);
+        if commit.time > self.saved_time {
+            (self.saved_time, self.clock_origin_ms) = (commit.time, Some(clock_origin_ms));
+        }
+        for lot in &commit.lots {
+            self.summaries.extend(lot.summary.clone().map(|summary| (LogName::Lot(lot.key.clone()), summary)));
+            self.paddles.extend(lot.newcomers.iter().map(|&paddle| (paddle, lot.key.clone())));
+            self.struck.extend(lot.struck.iter().map(|&(attempt, how)| ((lot.key.clone(), attempt), how)));
+        }
+        for sale in &commit.sales {
+            self.summaries.extend(sale.summary.clone().map(|summary| (LogName::Sale(sale.id.clone()), summary)));
+        }
 
-        let lots = commit.lots.iter().map(|write| (LogName::Lot(write.key.clone()), &write.block));
-        let sales = commit.sales.iter().map(|write| (LogName::Sale(write.id.clone()), &write.block));
-        lots.chain(sales).for_each(|(log, block)| self.logs.entry(log).or_default().push(block.clone()));
+        let lots = commit.lots.iter().map(|write| (LogName::Lot(write.key.clone()), &write.block, write.length));
+        let sales = commit.sales.iter().map(|write| (LogName::Sale(write.id.clone()), &write.block, write.length));
+        for (log, block, length) in lots.chain(sales) {
+            let blocks = self.logs.entry(log).or_default();
+            blocks.push(block.clone());
+            assert_eq!(blocks.len(), length, "one order: a shard has miscounted a log's blocks");
+        }
         for (partition, log, is_active) in commit.activity.iter().cloned() {
             _ = if is_active { self.active.insert((partition, log)) } else { self.active.remove(&(partition, log)) };
         }
@@ -113,14 +145,15 @@ impl Redis {
             *self.consumed.entry(partition).or_default() += count as u64;
             self.inboxes.retain(|_, inbox| !inbox.is_empty());
         }
-        commit.posts.iter().for_each(|(partition, message)| self.post(*partition, message));
+        commit.messages.iter().for_each(|(partition, message)| self.send_message(*partition, message));
         for job in &commit.settled {
             self.taken.remove(job);
             self.orphaned.remove(job);
         }
-        let accepted = ByQueue::from_fn(|queue| {
-            commit.offers[queue].iter().take_while(|job| self.offer(job, commit.queue_bound)).count()
+        let jobs = ByQueue::from_fn(|queue| {
+            commit.jobs[queue].iter().take_while(|job| self.offer(job, commit.bounds.jobs)).count()
         });
+        let grants = commit.quota_claims.iter().map(|claim| self.grant(claim, commit)).collect();
         for (other, heartbeats) in &commit.expulsions {
             if self.heartbeats.get(other) == Some(heartbeats) {
                 self.expel(*other);
@@ -138,11 +171,11 @@ impl Redis {
         if commit.leaving && self.roster.nodes.get(&epoch).is_some_and(|node| !node.leaving) {
             self.change_roster().nodes.entry(epoch).and_modify(|node| node.leaving = true);
         }
-        CommitResult::Saved(accepted)
+        CommitResult::Saved(Admitted { jobs, grants })
     }
 
     pub fn expel(&mut self, epoch: Epoch) {
-        let alive_at = self.lives.remove(&epoch).unwrap_or_default();
+        let alive_at = self.alive_at.remove(&epoch).unwrap_or_default();
         self.heartbeats.remove(&epoch);
         self.change_roster().nodes.remove(&epoch);
         for index in 0..self.roster.assignments.len() {
@@ -165,11 +198,11 @@ impl Redis {
         Some((job, orphaned))
     }
 
-    pub fn number(&mut self, job: &JobId, kind: DocumentKind, clock: Timestamp) -> Numbered {
+    pub fn number(&mut self, job: &JobId, kind: DocumentKind) -> Numbered {
         let give = || {
             let serial = self.serials.entry(prefix(kind)).or_default();
             *serial += 1;
-            Numbered { number: format!("{}{serial}", prefix(kind)), issued_at: clock }
+            Numbered { number: format!("{}{serial}", prefix(kind)), issued_at: self.saved_time }
         };
         self.numbers.entry(job.clone()).or_insert_with(give).clone()
     }
@@ -179,7 +212,7 @@ impl Redis {
             self.slots.remove(&(epoch, job.queue));
             let partition = Partitions(self.roster.assignments.len() as u16).of_sale(&job.sale);
             let report = Report::Done { job: job.clone(), completion: completion.clone() };
-            self.post(partition, &Message::ToSale { sale: job.sale.clone(), report });
+            self.send_message(partition, &Message::ToSale { sale: job.sale.clone(), report });
         }
     }
 
@@ -202,6 +235,17 @@ impl Redis {
         Arc::make_mut(&mut self.roster)
     }
 
+    fn grant(&mut self, claim: &QuotaClaim, Commit { bounds, .. }: &Commit) -> bool {
+        let of_sale = self.refusals_of_sales.entry((claim.sale.clone(), claim.quota)).or_default();
+        let of_bidder = self.refusals.get(claim).copied().unwrap_or(0);
+        let has_room = of_bidder < bounds.refusals_of_a_bidder && *of_sale < bounds.refusals_of_a_sale;
+        if has_room {
+            *of_sale += 1;
+            self.refusals.insert(claim.clone(), of_bidder + 1);
+        }
+        has_room
+    }
+
     fn offer(&mut self, job: &Job, bound: usize) -> bool {
         let queue = &mut self.queues[job.id.queue];
         if queue.len() < bound && self.taken.insert(job.id.clone()) {
@@ -210,12 +254,11 @@ impl Redis {
         self.taken.contains(&job.id)
     }
 
-    fn post(&mut self, partition: Partition, message: &Message) {
-        self.inboxes.entry(partition).or_default().push_back(to_json(message).into_bytes());
+    fn send_message(&mut self, partition: Partition, message: &Message) {
+        self.inboxes.entry(partition).or_default().push_back(message.to_stored().into_bytes());
     }
 
     fn vacate(&mut self, index: usize, alive_at: Timestamp) {
-        self.latest_life = self.latest_life.max(alive_at);
         let roster = self.change_roster();
         let owner = roster.assignments[index].successor.filter(|successor| roster.nodes.contains_key(successor));
         roster.assignments[index] = Assignment { owner, successor: None, vacated_at: Some(alive_at) };

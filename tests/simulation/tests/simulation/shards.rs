@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, rc::Rc};
 
 use gavel_proto::{
+    Timestamp,
     link::ToShard,
     roster::{Epoch, POLL_MS, Role},
 };
@@ -17,6 +18,8 @@ use crate::{
 pub struct ShardProcess {
     machine: Shard,
     alarm_at: u64,
+    /// When it last acted with the time not in doubt.
+    trusted_at: Timestamp,
     pub links: BTreeSet<Link>,
     pub is_leaving: bool,
     /// It has taken a request since its last commit began.
@@ -29,8 +32,9 @@ pub struct ShardProcess {
 impl World {
     pub fn start_shard(&mut self, me: Epoch, polled: PollResult) {
         let shard = ShardProcess {
-            machine: Shard::new(me, PARTITIONS, self.queue_bound, self.clock(me)),
+            machine: Shard::new(me, PARTITIONS, self.bounds, self.clock(me)),
             alarm_at: 0,
+            trusted_at: Timestamp::default(),
             links: BTreeSet::new(),
             is_leaving: false,
             is_deciding: false,
@@ -38,7 +42,7 @@ impl World {
             partitions_loading: 0,
         };
         self.shards.insert(me, Box::new(shard));
-        self.drive_shard(me, Input::PollResult(polled));
+        self.drive_shard(me, Input::Polled(polled, self.now));
     }
 
     pub fn drive_shard(&mut self, me: Epoch, input: Input) {
@@ -49,6 +53,14 @@ impl World {
         let has_left = shard.machine.has_left();
         if !has_left {
             shard.machine.advance(self.clock(me));
+        }
+        // A lot may close in the same millisecond in which a doubt begins or ends, so those are left out.
+        let moment = (me, self.clock(me));
+        if self.hosts[&me].clock.doubt_ms().is_none() {
+            shard.trusted_at = moment.1;
+            self.audit.doubts.remove(&moment);
+        } else if shard.trusted_at < moment.1 {
+            self.audit.doubts.insert(moment);
         }
         for output in shard.machine.outputs().collect::<Vec<_>>() {
             self.act(me, &mut shard, output);
@@ -69,14 +81,16 @@ impl World {
 
     fn event_for(&mut self, me: Epoch, shard: &mut ShardProcess, input: Input) -> Option<Event> {
         match input {
-            Input::PollResult(polled) => {
+            Input::Polled(polled, sent_at) => {
                 let from = self.clock(me);
-                if self.follow_clock(me, polled.time) {
-                    self.audit.outages.push(Outage { shard: me, partition: None, from, until: polled.time });
-                    shard.machine.handle(Event::ClockStepped, polled.time);
+                if self.follow_clock(me, polled.clock, sent_at) {
+                    self.audit.outages.push(Outage { shard: me, partition: None, from, until: self.clock(me) });
+                    shard.machine.handle(Event::ClockStepped, self.clock(me));
                 }
-                self.call(me, if polled.inboxes.iter().any(|inbox| inbox.has_more) { 2 } else { POLL_MS }, Call::Poll);
-                Some(Event::PollResult(polled))
+                let is_in_doubt = self.hosts[&me].clock.doubt_ms().is_some();
+                shard.machine.handle(Event::ClockDoubted(is_in_doubt), self.clock(me));
+                self.poll_after(me, if polled.inboxes.iter().any(|inbox| inbox.has_more) { 2 } else { POLL_MS });
+                Some(Event::Polled(polled))
             }
             Input::Machine(event) => {
                 shard.is_committing &= !matches!(event, Event::Saved(_));
@@ -109,7 +123,7 @@ impl World {
             }
             Output::Commit(commit) => {
                 (shard.is_deciding, shard.is_committing) = (false, commit.lots.len() + commit.sales.len() > 0);
-                self.call(me, 0, Call::Commit(Rc::from(commit)));
+                self.call(me, 0, Call::Commit(Rc::from(commit), self.hosts[&me].clock.origin_ms()));
             }
             Output::LoadPartition(load, known) => {
                 shard.partitions_loading += 1;

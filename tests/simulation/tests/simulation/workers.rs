@@ -1,4 +1,4 @@
-//! A worker with one slot for each list. It makes the calls of worker/src/shift.rs and desk.rs, and prints nothing.
+//! A worker with one slot for each list. It makes the calls of worker/src/job_loop.rs and runner.rs, and prints nothing.
 
 use gavel_proto::{
     FileHash, Timestamp,
@@ -26,7 +26,7 @@ impl World {
             Input::Taken(_, Some((Job { id, work }, orphaned))) => {
                 self.audit.handed_out(&id, &work);
                 match work {
-                    Work::Render { draft, .. } => self.call(me, 0, Call::Number(id, draft.kind, orphaned)),
+                    Work::Render { draft, .. } => self.call(me, 0, Call::Number(id, draft, orphaned)),
                     Work::Send(_) => self.call(me, 20, Call::Finish(id, Completion::MailSent)),
                 }
             }

@@ -1,17 +1,18 @@
-//! Time, the queue, and the network between processes and to Redis.
+//! Time, the queue of what happens next, and the network between processes and to Redis.
 
-use std::{collections::BTreeMap, ops::Range, rc::Rc};
+use std::{collections::BTreeMap, ops::Range, rc::Rc, sync::Arc};
 
 use gavel_proto::{
     Timestamp,
-    document::{DocumentKind, Numbered},
+    clock::{ClockReading, ClusterClock},
+    document::{Draft, Numbered},
     job::{Completion, Job, JobId, Queue},
     link::{ToGateway, ToShard},
     roster::{Epoch, Partitions, Role},
 };
 use gavel_shard::machine::{Event, Link, Load};
 use gavel_store::{
-    commit::{Commit, CommitResult},
+    commit::{Bounds, Commit, CommitResult},
     folded::FoldedLog,
     members::PollResult,
 };
@@ -22,6 +23,7 @@ use crate::{
     clients::Clients,
     faults::FaultPlan,
     gateways::GatewayProcess,
+    mirror::Mirror,
     redis::Redis,
     shards::ShardProcess,
     tally::Tally,
@@ -32,16 +34,17 @@ pub const PARTITIONS: Partitions = Partitions(4);
 pub const START_MS: u64 = 1_800_000_000_000;
 /// Once the faults stop, everything must be settled within this long.
 const SETTLING_MS: u64 = 90_000;
-/// As in `gavel_runtime::clock`.
-const STEP_MS: u64 = 250;
 
 pub struct World {
     /// True time, in milliseconds since the run began. No process can read it.
     pub now: u64,
     pub rng: SmallRng,
     pub redis: Redis,
-    pub redis_host: Host,
-    pub queue_bound: usize,
+    /// Repeats each call on a real Redis.
+    pub mirror: Option<Mirror>,
+    pub redis_frozen_until: u64,
+    pub redis_clock: RedisClock,
+    pub bounds: Bounds,
     pub hosts: BTreeMap<Epoch, Host>,
     pub shards: BTreeMap<Epoch, Box<ShardProcess>>,
     pub gateways: BTreeMap<Epoch, Box<GatewayProcess>>,
@@ -59,12 +62,21 @@ pub struct World {
 #[derive(Default)]
 pub struct Host {
     pub role: Option<Role>,
-    /// What its clock reads at true time 0.
-    pub origin_ms: u64,
+    /// True time serves as its uptime.
+    pub clock: ClusterClock,
     pub frozen_until: u64,
     pub slow_until: u64,
     pub loses_replies_until: u64,
     pub without_redis_until: u64,
+}
+
+/// How far Redis's clock is from true time.
+#[derive(Default, Clone, Copy)]
+pub struct RedisClock {
+    /// For good.
+    pub step_ms: i64,
+    pub glitch_ms: i64,
+    pub glitch_until: u64,
 }
 
 pub struct Wire {
@@ -77,7 +89,8 @@ pub struct Wire {
 }
 
 pub enum Scheduled {
-    Start(Role, u64),
+    /// A process that was expelled joins again with the clock that it had.
+    Start(Role, Option<ClusterClock>),
     AtRedis(Epoch, Call),
     /// A send that timed out and still runs, with nobody to hear the reply.
     LateCall(Epoch, Call),
@@ -89,22 +102,25 @@ pub enum Scheduled {
 
 #[derive(Clone)]
 pub enum Call {
-    Poll,
+    /// With when it is sent.
+    Poll(u64),
     Beat(Timestamp),
-    Commit(Rc<Commit>),
+    /// With the origin of the shard's clock.
+    Commit(Rc<Commit>, u64),
     ListActive(Load, Vec<FoldedLog>),
     ReadPartition(Load, Vec<FoldedLog>),
     ReadLog(Load, FoldedLog),
     Leave,
     Take(Queue),
-    Number(JobId, DocumentKind, u32),
+    Number(JobId, Arc<Draft>, u32),
     Finish(JobId, Completion),
 }
 
 pub enum Input {
     Alarm,
     Expelled,
-    PollResult(PollResult),
+    /// With when it was sent.
+    Polled(PollResult, u64),
     Leased(Timestamp),
     /// The reply to one call, which leads straight to another.
     Then(Call),
@@ -124,8 +140,14 @@ impl World {
         Self {
             now: 0,
             redis: Redis::new(PARTITIONS),
-            redis_host: Host { origin_ms: START_MS, ..Host::default() },
-            queue_bound: rng.random_range(1..=3),
+            mirror: None,
+            redis_frozen_until: 0,
+            redis_clock: RedisClock::default(),
+            bounds: Bounds {
+                jobs: rng.random_range(1..=3),
+                refusals_of_a_bidder: rng.random_range(1..=3),
+                refusals_of_a_sale: 4,
+            },
             hosts: BTreeMap::new(),
             shards: BTreeMap::new(),
             gateways: BTreeMap::new(),
@@ -143,7 +165,7 @@ impl World {
     pub fn run(mut self) -> Self {
         for (role, most) in [(Role::Shard, 3), (Role::Gateway, 2), (Role::Worker, 2)] {
             for _ in 0..self.rng.random_range(1..=most) {
-                self.after(0..50, Scheduled::Start(role, 0));
+                self.after(0..50, Scheduled::Start(role, None));
             }
         }
         self.plan_sales();
@@ -177,18 +199,27 @@ impl World {
     }
 
     pub fn clock(&self, epoch: Epoch) -> Timestamp {
-        Timestamp(self.hosts[&epoch].origin_ms + self.now)
+        self.hosts[&epoch].clock.now(self.now)
     }
 
     pub fn redis_clock(&self) -> Timestamp {
-        Timestamp(self.redis_host.origin_ms + self.now)
+        let RedisClock { step_ms, glitch_ms, glitch_until } = self.redis_clock;
+        Timestamp(
+            (START_MS + self.now).saturating_add_signed(step_ms + if self.now < glitch_until { glitch_ms } else { 0 }),
+        )
     }
 
     /// True if the process's time stepped forward.
-    pub fn follow_clock(&mut self, epoch: Epoch, reading: Timestamp) -> bool {
-        let behind_ms = reading.ms_since(self.clock(epoch));
-        self.host(epoch).origin_ms += behind_ms;
-        behind_ms > STEP_MS
+    pub fn follow_clock(&mut self, epoch: Epoch, reading: ClockReading, sent_at: u64) -> bool {
+        let now = self.now;
+        let has_jumped = self.host(epoch).clock.follow(reading, sent_at, now);
+        let error_ms = self.clock(epoch).0.abs_diff(START_MS + now);
+        assert!(error_ms <= self.faults.largest_step_ms + 1_000, "time: a clock is {error_ms} ms out");
+        has_jumped
+    }
+
+    pub fn poll_after(&mut self, epoch: Epoch, pause_ms: u64) {
+        self.call(epoch, pause_ms, Call::Poll(self.now + pause_ms));
     }
 
     pub fn host(&mut self, epoch: Epoch) -> &mut Host {
@@ -209,8 +240,8 @@ impl World {
         }
     }
 
-    /// Ends a process, with all that it has not saved. Returns the origin of its clock.
-    pub fn kill(&mut self, epoch: Epoch) -> u64 {
+    /// Ends a process, with all that it has not saved. Returns its clock.
+    pub fn kill(&mut self, epoch: Epoch) -> ClusterClock {
         for index in 0..self.wires.len() {
             let (link, Wire { gateway, shard, .. }) = (Link(index as u64), &self.wires[index]);
             if [*gateway, *shard].contains(&epoch) {
@@ -219,7 +250,7 @@ impl World {
         }
         self.shards.remove(&epoch);
         self.gateways.remove(&epoch);
-        self.hosts.remove(&epoch).expect("the process is running").origin_ms
+        self.hosts.remove(&epoch).expect("the process is running").clock
     }
 
     fn latency(&mut self, epoch: Epoch) -> u64 {
@@ -230,8 +261,8 @@ impl World {
     fn held_until(&self, scheduled_event: &Scheduled) -> u64 {
         let host = |epoch: &Epoch, until: fn(&Host) -> u64| self.hosts.get(epoch).map_or(0, until);
         match scheduled_event {
-            Scheduled::Start(..) | Scheduled::LateCall(..) => self.redis_host.frozen_until,
-            Scheduled::AtRedis(epoch, _) => self.redis_host.frozen_until.max(host(epoch, |it| it.without_redis_until)),
+            Scheduled::Start(..) | Scheduled::LateCall(..) => self.redis_frozen_until,
+            Scheduled::AtRedis(epoch, _) => self.redis_frozen_until.max(host(epoch, |it| it.without_redis_until)),
             Scheduled::AtProcess(epoch, _) => host(epoch, |it| it.frozen_until),
             Scheduled::Send(_) | Scheduled::ClientsAct | Scheduled::PlanFault => 0,
         }
@@ -239,15 +270,15 @@ impl World {
 
     fn step(&mut self, scheduled_event: Scheduled) {
         match scheduled_event {
-            Scheduled::Start(role, origin_ms) => self.start(role, origin_ms),
+            Scheduled::Start(role, clock) => self.start(role, clock),
             Scheduled::AtRedis(epoch, call) => self.serve(epoch, call),
             Scheduled::LateCall(epoch, call) => drop(self.execute(epoch, &call)),
             Scheduled::AtProcess(epoch, input) => match (self.hosts.get(&epoch).and_then(|host| host.role), input) {
                 (None, _) => {}
                 (Some(role), Input::Expelled) => {
                     self.tally.count("expelled processes that woke", 1);
-                    let origin_ms = self.kill(epoch);
-                    self.after(1..20, Scheduled::Start(role, origin_ms));
+                    let clock = self.kill(epoch);
+                    self.after(1..20, Scheduled::Start(role, Some(clock)));
                 }
                 (Some(_), Input::Then(call)) => self.call(epoch, 0, call),
                 (Some(Role::Shard), input) => self.drive_shard(epoch, input),
@@ -260,12 +291,17 @@ impl World {
         }
     }
 
-    fn start(&mut self, role: Role, origin_ms: u64) {
+    fn start(&mut self, role: Role, clock: Option<ClusterClock>) {
         let epoch = self.redis.join(role);
+        if let Some(mirror) = &mut self.mirror {
+            mirror.join(role, epoch);
+        }
         self.audit.trace(format_args!("{}: {role:?} {epoch} joins", self.now));
-        self.hosts.insert(epoch, Host { role: Some(role), origin_ms, ..Host::default() });
         let polled = self.redis.poll(epoch, self.redis_clock());
-        self.follow_clock(epoch, polled.time);
+        // As `Store::start_clock` does.
+        let time = self.redis.clock_origin_ms.map_or(polled.clock.redis, |origin_ms| Timestamp(origin_ms + self.now));
+        let clock = clock.unwrap_or_else(|| ClusterClock::new(time, polled.clock, self.now));
+        self.hosts.insert(epoch, Host { role: Some(role), clock, ..Host::default() });
         match role {
             Role::Shard => self.start_shard(epoch, polled),
             Role::Gateway => self.start_gateway(epoch, polled),
@@ -278,7 +314,7 @@ impl World {
         let reply = self.execute(epoch, &call);
         let is_lossy = self.hosts.get(&epoch).is_some_and(|host| host.loses_replies_until > self.now);
         if is_lossy && !self.one_in(3) {
-            if matches!(call, Call::Commit(_)) && self.one_in(2) {
+            if matches!(call, Call::Commit(..)) && self.one_in(2) {
                 self.after(1..3_000, Scheduled::LateCall(epoch, call.clone()));
             }
             self.after(20..500, Scheduled::AtProcess(epoch, Input::Then(call)));
@@ -292,18 +328,19 @@ impl World {
         let (before, clock) = (self.redis.roster.clone(), self.redis_clock());
         let redis = &mut self.redis;
         let reply = match call {
-            Call::Poll => Some(Input::PollResult(redis.poll(epoch, clock))),
+            Call::Poll(sent_at) => Some(Input::Polled(redis.poll(epoch, clock), *sent_at)),
             Call::Beat(sent_at) => Some(if redis.heartbeat(epoch) { Input::Leased(*sent_at) } else { Input::Expelled }),
-            Call::Commit(commit) => {
+            Call::Commit(commit, clock_origin_ms) => {
                 let last = redis.heartbeats.get(&epoch).copied();
-                let receipt = redis.commit(epoch, commit);
+                let result = redis.commit(epoch, commit, *clock_origin_ms);
                 if redis.heartbeats.get(&epoch).copied() != last {
                     self.audit.saved(epoch, commit, &before);
                 }
                 let longest = redis.queues.values().map(|queue| queue.len()).max();
-                assert!(longest <= Some(self.queue_bound), "bounded list: it holds {longest:?} jobs");
-                Some(match receipt {
-                    CommitResult::Saved(accepted) => Input::Machine(Event::Saved(accepted)),
+                assert!(longest <= Some(self.bounds.jobs), "bounded list: it holds {longest:?} jobs");
+                Some(match result {
+                    CommitResult::Saved(admitted) => Input::Machine(Event::Saved(admitted)),
+                    CommitResult::LogChanged(_) => unreachable!("only shards write to these logs"),
                     CommitResult::Fenced => Input::Expelled,
                 })
             }
@@ -320,14 +357,17 @@ impl World {
                 None
             }
             Call::Take(queue) => Some(Input::Taken(*queue, redis.take(epoch, *queue))),
-            Call::Number(job, kind, orphaned) => {
-                Some(Input::Numbered(job.clone(), redis.number(job, *kind, clock), *orphaned))
+            Call::Number(job, draft, orphaned) => {
+                Some(Input::Numbered(job.clone(), redis.number(job, draft.kind), *orphaned))
             }
             Call::Finish(job, completion) => {
                 redis.finish(epoch, job, completion);
                 Some(Input::Then(Call::Take(job.queue)))
             }
         };
+        if let Some(mirror) = &mut self.mirror {
+            mirror.repeat(epoch, call, reply.as_ref(), &self.redis);
+        }
         for (partition, (was, is)) in
             PARTITIONS.all().zip(before.assignments.iter().zip(&self.redis.roster.assignments))
         {

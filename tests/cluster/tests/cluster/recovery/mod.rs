@@ -1,7 +1,9 @@
 //! One fault at a time: what bidders see of it, and that the cluster recovers.
 
+mod bad_keys;
 mod bidding;
 mod cable;
+mod clock;
 mod damage;
 mod gateways;
 mod job_proxy;
@@ -9,6 +11,7 @@ mod job_steps;
 mod mail_server;
 mod outages;
 mod redis_faults;
+mod scripts;
 mod shards;
 mod workers;
 

@@ -1,0 +1,93 @@
+//! The stored formats. Each version has types of its own, which never change once it is released, so that the types of
+//! the rules, the API and the link can. See docs/stored-format.md.
+
+#[macro_use]
+mod convert;
+mod v1;
+mod v2;
+
+use gavel_proto::{
+    codec::{self, AsJson},
+    job::Job,
+    lot::LotSummary,
+};
+use gavel_rules::{lot::LotRecord, message::Message, sale::SaleRecord};
+
+use self::convert::{FromLive, IntoLive};
+use crate::summary::SaleSummary;
+
+/// The version that is written. Every earlier one is read, and data of a later one is refused untouched.
+pub const FORMAT_VERSION: u8 = 2;
+
+/// A value that is stored in binary, behind a version byte.
+pub trait Versioned: Sized {
+    fn encode_into(&self, bytes: &mut Vec<u8>);
+
+    /// Decodes one value from the front of `bytes`, and moves `bytes` past it.
+    fn decode_next(version: u8, bytes: &mut &[u8]) -> Option<Self>;
+}
+
+/// A value that waits in an inbox or a job list. It has no version byte, so each version must read those before.
+pub trait Queued: Sized {
+    fn to_stored(&self) -> String;
+
+    fn from_stored(json: &[u8]) -> serde_json::Result<Self>;
+}
+
+macro_rules! versioned {
+    ($live:ty: writes $written:ty, reads $($version:literal as $read:ty),*) => {
+        impl Versioned for $live {
+            fn encode_into(&self, bytes: &mut Vec<u8>) {
+                codec::encode_into(&<$written>::from_live(self), bytes);
+            }
+
+            fn decode_next(version: u8, bytes: &mut &[u8]) -> Option<Self> {
+                match version {
+                    $($version => codec::decode_next::<$read>(bytes).ok().map(IntoLive::into_live),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+versioned!(LotRecord: writes v2::LotRecord, reads 1 as v1::LotRecord, 2 as v2::LotRecord);
+versioned!(LotSummary: writes v2::LotSummary, reads 1 as v1::LotSummary, 2 as v2::LotSummary);
+versioned!(SaleRecord: writes Json<v2::SaleRecord>, reads 1 as Json<v1::SaleRecord>, 2 as Json<v2::SaleRecord>);
+versioned!(SaleSummary: writes Json<v2::SaleSummary>, reads 1 as Json<v1::SaleSummary>, 2 as Json<v2::SaleSummary>);
+
+macro_rules! queued {
+    ($live:ty: $stored:ty) => {
+        impl Queued for $live {
+            fn to_stored(&self) -> String {
+                codec::to_json(&<$stored>::from_live(self))
+            }
+
+            fn from_stored(json: &[u8]) -> serde_json::Result<Self> {
+                serde_json::from_slice::<$stored>(json).map(IntoLive::into_live)
+            }
+        }
+    };
+}
+
+queued!(Message: v2::Message);
+queued!(Job: v2::Job);
+
+/// A value that is stored whole as JSON inside the binary encoding.
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(transparent, bound(deserialize = "S: serde::de::DeserializeOwned"))]
+struct Json<S>(AsJson<S>);
+
+impl<S: IntoLive> IntoLive for Json<S> {
+    type Live = S::Live;
+
+    fn into_live(self) -> S::Live {
+        S::into_live(*self.0.0)
+    }
+}
+
+impl<S: FromLive> FromLive for Json<S> {
+    fn from_live(live: &S::Live) -> Self {
+        Self(S::from_live(live).into())
+    }
+}

@@ -1,0 +1,9 @@
+//! Format 1, which is released: no name, field, variant or order in this folder may change.
+
+mod books;
+mod lot;
+mod message;
+mod sale;
+mod terms;
+
+pub use self::{books::*, lot::*, message::*, sale::*, terms::*};
