@@ -68,7 +68,7 @@ services:
 
   redis:
     <<: *service
-    image: ${REDIS_IMAGE:-redis:7.4.5-bookworm}
+    image: ${REDIS_IMAGE:-redis:7.4.12-bookworm}
     user: redis
     entrypoint: [redis-server, /etc/gavel/redis.conf]
     stop_grace_period: 60s
@@ -104,6 +104,7 @@ services:
     environment:
       <<: *node-environment
       GAVEL_LISTEN: 0.0.0.0:8080
+      GAVEL_REDIS_DIR: /redis
       GAVEL_FILES: /files
       GAVEL_CLUSTER_SECRET_FILE: /secrets/cluster/cluster-secret
       GAVEL_ADMIN_TOKEN_FILE: /secrets/gateway/admin-token
@@ -116,6 +117,8 @@ services:
     tmpfs: [/tmp]
     volumes:
       - files:/files
+      # Only to measure its free space.
+      - redis:/redis:ro,nocopy
       - gateway-secrets:/secrets/gateway:ro
       - cluster-secrets:/secrets/cluster:ro
       - redis-secrets:/secrets/redis:ro

@@ -31,6 +31,9 @@ pub struct Flags {
     /// The folder that gateways and workers share
     #[arg(long, env = "GAVEL_FILES", default_value = "gavel-data/files", value_name = "DIR")]
     pub files: PathBuf,
+    /// Redis's folder, or another on its disk, whose free space goes into the metrics
+    #[arg(long, env = "GAVEL_REDIS_DIR", value_name = "DIR")]
+    pub redis_dir: Option<PathBuf>,
     #[command(flatten)]
     pub policy: Policy,
 }
@@ -52,10 +55,10 @@ pub struct Policy {
 }
 
 /// The caller binds the port, so that several gateways can share it.
-pub fn run(Flags { node, files, policy }: Flags, listener: std::net::TcpListener) -> anyhow::Result<()> {
+pub fn run(Flags { node, files, redis_dir, policy }: Flags, listener: std::net::TcpListener) -> anyhow::Result<()> {
     let keys = Arc::new(Keys::from_environment()?);
     let files = Files::open(&files).with_context(|| format!("--files: cannot use {}", files.display()))?;
-    let setup = Setup { node, policy: policy.sockets.clone(), authenticator: keys.clone() };
+    let setup = Setup { node, redis_dir, policy: policy.sockets.clone(), authenticator: keys.clone() };
     process::run_loop(gavel_gateway::serve(setup, |gateway, readiness| {
         let routes = routes::all(App::new(gateway, files, keys, &policy), &policy, readiness)?;
         listener.set_nonblocking(true)?;

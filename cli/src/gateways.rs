@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, bail};
+use gavel_proto::roster::Role;
 use gavel_runtime::{
     http,
     process::{run_loop, stop_signal},
@@ -92,7 +93,7 @@ impl PublicPort {
 
     pub fn gateways(&self, count: u16, settings: &Settings, ops_ports: &mut Ports) -> anyhow::Result<Vec<Program>> {
         let gateway = |_| {
-            let mut program = settings.program("gateway", ops_ports)?;
+            let mut program = settings.program(Role::Gateway, ops_ports)?;
             program.command.arg("--listener-on-stdin").stdin(OwnedFd::from(self.0.try_clone()?));
             Ok(program)
         };

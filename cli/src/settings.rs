@@ -1,9 +1,10 @@
 //! What a parent tells its children. It travels in the environment, since any user can read a process's arguments.
 
-use std::{collections::BTreeMap, env, ffi::OsString};
+use std::{collections::BTreeMap, env, ffi::OsString, time::Duration};
 
 use anyhow::Context;
 use clap::{ArgMatches, parser::ValueSource};
+use gavel_proto::roster::Role;
 
 use crate::supervisor::Program;
 
@@ -39,9 +40,9 @@ impl Settings {
     }
 
     /// A `gavel ROLE` process with these settings.
-    pub fn program(&self, role: &str, ops_ports: &mut Ports) -> anyhow::Result<Program> {
-        let mut program = Program::new(role, env::current_exe()?)?;
-        program.command.arg(role).envs(&self.0).env("GAVEL_OPS_PORT", ops_ports.take()?);
+    pub fn program(&self, role: Role, ops_ports: &mut Ports) -> anyhow::Result<Program> {
+        let mut program = Program::new(role.name(), env::current_exe()?, Duration::from_millis(role.kill_after_ms()))?;
+        program.command.arg(role.name()).envs(&self.0).env("GAVEL_OPS_PORT", ops_ports.take()?);
         Ok(program)
     }
 }

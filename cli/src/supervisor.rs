@@ -15,6 +15,7 @@ use nix::{
 use tokio::{
     io::{AsyncReadExt, AsyncSeekExt},
     process::{Child, Command},
+    signal::ctrl_c,
     sync::{mpsc, watch},
     task::JoinSet,
     time::{Instant, sleep, timeout},
@@ -22,8 +23,6 @@ use tokio::{
 
 use crate::exit_with_parent;
 
-/// For each tier. A whole cluster has three, and stops in under four seconds.
-const STOP_TIMEOUT: Duration = Duration::from_millis(1_200);
 /// A child that lived this long was not in a crash loop.
 const STEADY_LIFE: Duration = Duration::from_secs(5);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
@@ -33,6 +32,8 @@ const LOG_TAIL_LINES: usize = 3;
 
 pub struct Program {
     name: String,
+    /// How long after SIGTERM it is killed.
+    kill_after: Duration,
     pub command: Command,
     /// Where the program says why it ended, if not on this process's standard error.
     pub log: Option<PathBuf>,
@@ -71,20 +72,27 @@ impl Supervisor {
         }
     }
 
+    /// Waits for each tier to drain, unless Ctrl-C cuts that short: the children then die when this process exits.
     pub async fn stop(self) {
-        for Tier { stop, watchers } in self.tiers.into_iter().rev() {
-            drop(stop);
-            watchers.join_all().await;
+        let in_order = async {
+            for Tier { stop, watchers } in self.tiers.into_iter().rev() {
+                drop(stop);
+                watchers.join_all().await;
+            }
+        };
+        tokio::select! {
+            () = in_order => {}
+            Ok(()) = ctrl_c() => tracing::warn!("interrupted; not waiting for the processes to drain"),
         }
     }
 }
 
 impl Program {
-    pub fn new(name: &str, executable: impl AsRef<OsStr>) -> io::Result<Self> {
+    pub fn new(name: &str, executable: impl AsRef<OsStr>, kill_after: Duration) -> io::Result<Self> {
         let mut command = Command::from(exit_with_parent::command(executable.as_ref())?);
         // In a group of its own, it is out of reach of Ctrl-C, which would stop everything at once.
         command.process_group(0).stdin(Stdio::null());
-        Ok(Self { name: name.into(), command, log: None })
+        Ok(Self { name: name.into(), kill_after, command, log: None })
     }
 
     async fn keep_running(mut self, mut stop: watch::Receiver<()>, failures: mpsc::Sender<String>) {
@@ -119,7 +127,7 @@ impl Program {
         let Some(group) = child.id().map(|id| Pid::from_raw(id as i32)) else { return };
         // A signal fails only if the group has already gone.
         let _ = killpg(group, Signal::SIGTERM).and_then(|()| killpg(group, Signal::SIGCONT));
-        if timeout(STOP_TIMEOUT, child.wait()).await.is_err() {
+        if timeout(self.kill_after, child.wait()).await.is_err() {
             tracing::warn!(pid = group.as_raw(), "a {} did not stop in time; killing it", self.name);
             let _ = killpg(group, Signal::SIGKILL);
             let _ = child.wait().await;

@@ -187,3 +187,91 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warn }
             exp_annotations: { summary: "Mail is owed, and none is going out" }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_redis_memory_used_bytes{job="gateway",instance="a"}', values: 700x8 900x20 }
+      - { series: 'gavel_redis_memory_limit_bytes{job="gateway",instance="a"}', values: 1000x28 }
+    alert_rule_test:
+      - { alertname: GavelRedisMemoryLow, eval_time: 2m }
+      - alertname: GavelRedisMemoryLow
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: Redis has used over 80% of its memory }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_redis_disk_free_bytes{job="gateway",instance="a"}', values: 4000000000x8 3000000000x20 }
+      - { series: 'gavel_redis_disk_size_bytes{job="gateway",instance="a"}', values: 9000000000x28 }
+      - { series: 'gavel_redis_memory_used_bytes{job="gateway",instance="a"}', values: 1000000000x28 }
+      - { series: 'gavel_redis_disk_free_bytes{job="gateway",instance="b"}', values: 0x28 }
+      - { series: 'gavel_redis_disk_size_bytes{job="gateway",instance="b"}', values: 0x28 }
+    alert_rule_test:
+      - { alertname: GavelRedisDiskLow, eval_time: 2m }
+      - alertname: GavelRedisDiskLow
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: The disk of Redis is nearly too full for a rewrite }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_redis_disk_size_bytes{job="gateway",instance="a"}', values: 9000000000x8 0x20 }
+      - { series: 'gavel_redis_disk_size_bytes{job="gateway",instance="b"}', values: 0x28 }
+    alert_rule_test:
+      - { alertname: GavelRedisDiskUnseen, eval_time: 2m }
+      - alertname: GavelRedisDiskUnseen
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: No gateway can measure the disk of Redis }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_redis_clients{job="gateway",instance="a"}', values: 70x8 90x20 }
+      - { series: 'gavel_redis_clients_limit{job="gateway",instance="a"}', values: 100x28 }
+    alert_rule_test:
+      - { alertname: GavelRedisClientsHigh, eval_time: 2m }
+      - alertname: GavelRedisClientsHigh
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: Redis has over 80% of the clients that it allows }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_redis_aof_write_failed{job="gateway",instance="a"}', values: 0x28 }
+      - { series: 'gavel_redis_aof_rewrite_failed{job="gateway",instance="a"}', values: 0x8 1x20 }
+    alert_rule_test:
+      - { alertname: GavelRedisAofFailed, eval_time: 2m }
+      - alertname: GavelRedisAofFailed
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: Redis could not write or rewrite its append-only file }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_redis_snapshot_failed{job="gateway",instance="a"}', values: 0x8 1x20 }
+    alert_rule_test:
+      - { alertname: GavelRedisSnapshotFailed, eval_time: 2m }
+      - alertname: GavelRedisSnapshotFailed
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: Redis could not save a snapshot }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_redis_aof_set_at_runtime{job="gateway",instance="a"}', values: 0x8 1x20 }
+    alert_rule_test:
+      - { alertname: GavelRedisAofTemporary, eval_time: 2m }
+      - alertname: GavelRedisAofTemporary
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warn }
+            exp_annotations: { summary: A restart of Redis may turn its append-only file off }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_redis_data_lost{job="gateway",instance="a"}', values: 0x8 1x20 }
+    alert_rule_test:
+      - { alertname: GavelRedisDataLost, eval_time: 2m }
+      - alertname: GavelRedisDataLost
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: Redis has come back without data that it had saved }

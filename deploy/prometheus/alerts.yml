@@ -82,3 +82,39 @@ groups:
         for: 5m
         labels: { severity: warn }
         annotations: { summary: "Mail is owed, and none is going out" }
+      - alert: GavelRedisMemoryLow
+        expr: max(gavel_redis_memory_used_bytes / (gavel_redis_memory_limit_bytes > 0)) > 0.8
+        for: 1m
+        labels: { severity: warn }
+        annotations: { summary: "Redis has used over 80% of its memory" }
+      - alert: GavelRedisDiskLow
+        expr: min(gavel_redis_disk_free_bytes and gavel_redis_disk_size_bytes > 0) < 2 * max(gavel_redis_memory_used_bytes) + 2^30
+        for: 1m
+        labels: { severity: warn }
+        annotations: { summary: "The disk of Redis is nearly too full for a rewrite" }
+      - alert: GavelRedisDiskUnseen
+        expr: max(gavel_redis_disk_size_bytes) == 0
+        for: 1m
+        labels: { severity: warn }
+        annotations: { summary: "No gateway can measure the disk of Redis" }
+      - alert: GavelRedisClientsHigh
+        expr: max(gavel_redis_clients / (gavel_redis_clients_limit > 0)) > 0.8
+        for: 1m
+        labels: { severity: warn }
+        annotations: { summary: "Redis has over 80% of the clients that it allows" }
+      - alert: GavelRedisAofFailed
+        expr: max(gavel_redis_aof_write_failed + gavel_redis_aof_rewrite_failed) > 0
+        labels: { severity: warn }
+        annotations: { summary: "Redis could not write or rewrite its append-only file" }
+      - alert: GavelRedisSnapshotFailed
+        expr: max(gavel_redis_snapshot_failed) > 0
+        labels: { severity: warn }
+        annotations: { summary: "Redis could not save a snapshot" }
+      - alert: GavelRedisAofTemporary
+        expr: max(gavel_redis_aof_set_at_runtime) > 0
+        labels: { severity: warn }
+        annotations: { summary: "A restart of Redis may turn its append-only file off" }
+      - alert: GavelRedisDataLost
+        expr: max(gavel_redis_data_lost) > 0
+        labels: { severity: page }
+        annotations: { summary: "Redis has come back without data that it had saved" }

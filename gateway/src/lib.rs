@@ -8,6 +8,7 @@ mod gateway;
 mod hub;
 mod membership;
 mod metrics;
+mod redis_health;
 mod serve;
 
 pub use self::{

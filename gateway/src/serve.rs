@@ -1,6 +1,6 @@
 //! A gateway's life: joining, serving, joining again if it is expelled, and draining.
 
-use std::{convert::Infallible, pin::pin, sync::Arc, time::Duration};
+use std::{convert::Infallible, path::PathBuf, pin::pin, sync::Arc, time::Duration};
 
 use gavel_proto::roster::Role;
 use gavel_runtime::{
@@ -22,22 +22,27 @@ use crate::{
     identity::Authenticator,
     membership::Membership,
     metrics::GatewayMetrics,
+    redis_health::{DiskGauges, RedisGauges},
 };
 
 /// Frames from shards that wait for the hub. When full, the links are not read.
 const UNREAD_FRAMES: usize = 256;
-const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
+/// For leaving the roster, and again for closing the sockets.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(300);
+const DRAIN_TIMEOUT: Duration =
+    Duration::from_millis(Role::Gateway.stop_ms()).saturating_sub(CLOSE_TIMEOUT.saturating_mul(2));
 
 pub struct Setup {
     pub node: NodeFlags,
+    /// A folder on Redis's disk, if this machine has one.
+    pub redis_dir: Option<PathBuf>,
     pub policy: SocketPolicy,
     pub authenticator: Arc<dyn Authenticator>,
 }
 
 /// Serves until SIGTERM or SIGINT. `accept` makes the task that brings in clients, which is dropped before the drain.
 pub async fn serve<A: Future<Output = ()> + Send + 'static>(
-    Setup { node, policy, authenticator }: Setup,
+    Setup { node, redis_dir, policy, authenticator }: Setup,
     accept: impl FnOnce(Arc<Gateway>, &Readiness) -> anyhow::Result<A>,
 ) -> anyhow::Result<()> {
     let mut stop = pin!(process::stop_signal()?);
@@ -45,7 +50,11 @@ pub async fn serve<A: Future<Output = ()> + Send + 'static>(
     let (redis_url, mut registry) = (node.redis_url()?, Metrics::default());
     let readiness = Readiness::new(&mut registry);
     let metrics = GatewayMetrics::new(&mut registry);
+    let (redis_gauges, disk_gauges) = (RedisGauges::new(&mut registry), DiskGauges::new(&mut registry));
     let info = node.operate(Role::Gateway, registry, &readiness).await?;
+    if let Some(folder) = redis_dir {
+        tokio::spawn(disk_gauges.watch(folder));
+    }
     let store = tokio::select! {
         store = Store::open(&redis_url) => store?,
         () = &mut stop => return Ok(()),
@@ -53,6 +62,7 @@ pub async fn serve<A: Future<Output = ()> + Send + 'static>(
 
     let hub = Hub::new(&policy, store.partitions(), authenticator, metrics, readiness.clone());
     let gateway = Arc::new(Gateway::new(hub, store.clone()));
+    tokio::spawn(redis_gauges.watch(store.clone(), gateway.applied.subscribe()));
     let (links, heard) = mpsc::channel(UNREAD_FRAMES);
     // The hub rations its own turns; tokio's budget would cut them short in the middle of a slice.
     tokio::spawn(tokio::task::unconstrained(drive(gateway.clone(), heard)));

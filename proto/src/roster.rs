@@ -82,6 +82,20 @@ impl Role {
     pub fn lease_ms(self) -> u64 {
         if self == Self::Worker { 4 * LEASE_MS } else { LEASE_MS }
     }
+
+    /// The longest that a process drains after SIGTERM. Each role divides this among the steps of its stop.
+    pub const fn stop_ms(self) -> u64 {
+        match self {
+            Self::Gateway => 2_600,
+            Self::Shard => 16_000,
+            Self::Worker => 6_000,
+        }
+    }
+
+    /// The least that a supervisor waits between SIGTERM and SIGKILL. On a busy machine a drain ends late.
+    pub const fn kill_after_ms(self) -> u64 {
+        self.stop_ms() + 2_000
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

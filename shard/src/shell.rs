@@ -34,7 +34,7 @@ use crate::{
 const UNREAD_FRAMES: usize = 64;
 const STATS_EVERY: Duration = Duration::from_millis(250);
 /// A hand-over that takes longer is given up, and the lease runs out instead.
-const LEAVE_TIMEOUT: Duration = Duration::from_secs(8);
+const LEAVE_TIMEOUT: Duration = Duration::from_millis(Role::Shard.stop_ms() / 2);
 
 const NOT_HANDED_OVER: &str = "Redis or the other shards are away, so the lots will move when this lease runs out";
 

@@ -7,6 +7,7 @@ pub mod bundle;
 pub mod commit;
 pub mod files;
 pub mod folded;
+pub mod health;
 pub mod history;
 pub mod jobs;
 pub mod members;

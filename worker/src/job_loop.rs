@@ -22,8 +22,9 @@ use crate::{Flags, runner::JobRunner};
 const NETWORK_SLOTS: usize = 4;
 /// Each look at an empty list takes Redis away from bids.
 const IDLE_POLL: Duration = Duration::from_millis(100);
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long jobs in hand may delay a stop. One that takes longer is offered to another worker.
-const GRACE: Duration = Duration::from_secs(5);
+const GRACE: Duration = Duration::from_millis(Role::Worker.stop_ms()).saturating_sub(LEAVE_TIMEOUT);
 
 struct JobLoop {
     store: Store,
@@ -75,7 +76,7 @@ pub async fn work(flags: Flags) -> anyhow::Result<()> {
         outcome = job_loop.keep_lease(&info, &readiness) => outcome,
         () = ending => Ok(()),
     };
-    if !matches!(timeout(Duration::from_secs(1), job_loop.store.leave(job_loop.epoch.get())).await, Ok(Ok(()))) {
+    if !matches!(timeout(LEAVE_TIMEOUT, job_loop.store.leave(job_loop.epoch.get())).await, Ok(Ok(()))) {
         tracing::warn!("Redis is away, so the worker stays on the roster until its lease runs out");
     }
     outcome

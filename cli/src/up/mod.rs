@@ -6,7 +6,7 @@ pub mod redis;
 use std::{net::SocketAddr, path::PathBuf, thread::available_parallelism, time::Duration};
 
 use clap::{builder::BoolishValueParser, value_parser};
-use gavel_proto::roster::Partitions;
+use gavel_proto::roster::{Partitions, Role};
 use gavel_runtime::{
     process::stop_signal,
     secrets::{ADMIN_TOKEN, with_redis_password},
@@ -46,6 +46,9 @@ pub struct Flags {
     /// Use this Redis instead of a private one in the data folder
     #[arg(long, env = "GAVEL_REDIS", hide_env_values = true, value_name = "URL")]
     redis: Option<String>,
+    /// With --redis: its folder, or another on its disk, whose free space goes into the metrics
+    #[arg(long, env = "GAVEL_REDIS_DIR", value_name = "DIR")]
+    redis_dir: Option<PathBuf>,
     /// Hold a rehearsal sale with simulated bidders, in which you can bid too
     #[arg(long, env = "GAVEL_DEMO", value_parser = BoolishValueParser::new())]
     demo: bool,
@@ -88,7 +91,10 @@ pub async fn run(flags: Flags, mut settings: Settings) -> anyhow::Result<()> {
     let running = async {
         let redis_url = match &flags.redis {
             Some(url) => url.clone(),
-            None => private_redis.insert(PrivateRedis::start(&data, &mut supervisor).await?).url(),
+            None => {
+                settings.set("GAVEL_REDIS_DIR", data.folder(redis::FOLDER)?);
+                private_redis.insert(PrivateRedis::start(&data, &mut supervisor).await?).url()
+            }
         };
         supervisor.expect(async { Ok(Store::open(&with_redis_password(&redis_url)?).await?) }).await?;
         settings.set("GAVEL_REDIS", redis_url);
@@ -124,11 +130,14 @@ fn start_processes(
     let (mut ops_ports, mut link_ports) = (Ports::starting_at(flags.ops_port), Ports::starting_at(flags.link_port));
     let mut shards = Vec::new();
     for _ in 0..flags.shards.unwrap_or(cores) {
-        shards.push_mut(settings.program("shard", &mut ops_ports)?).command.env("GAVEL_LINK_PORT", link_ports.take()?);
+        shards
+            .push_mut(settings.program(Role::Shard, &mut ops_ports)?)
+            .command
+            .env("GAVEL_LINK_PORT", link_ports.take()?);
     }
     let mut others = port.gateways(flags.gateways.unwrap_or(cores.div_ceil(2)), settings, &mut ops_ports)?;
     for _ in 0..flags.workers.unwrap_or(cores.div_ceil(4)) {
-        others.push(settings.program("worker", &mut ops_ports)?);
+        others.push(settings.program(Role::Worker, &mut ops_ports)?);
     }
     let count = shards.len() + others.len();
     supervisor.start(shards);

@@ -8,7 +8,10 @@ use tokio::{net::UnixStream, process::Command};
 use super::data::DataFolder;
 use crate::supervisor::{Program, Supervisor};
 
-const SERVER: &str = "redis-server";
+/// Within the data folder.
+pub const FOLDER: &str = "redis";
+/// In order of preference.
+const SERVERS: [&str; 2] = ["redis-server", "valkey-server"];
 const SOCKET: &str = "redis.sock";
 const CONFIGURATION: [(&str, &str); 10] = [
     ("--port", "0"),
@@ -23,6 +26,8 @@ const CONFIGURATION: [(&str, &str); 10] = [
     // Compressing blocks is most of the cost of rewriting the append-only file.
     ("--rdbcompression", "no"),
 ];
+/// Redis syncs its AOF before it exits, which a slow disk can hold up. Compose allows the same.
+const KILL_AFTER: Duration = Duration::from_secs(60);
 const CONNECT_PAUSE: Duration = Duration::from_millis(10);
 
 pub struct PrivateRedis {
@@ -32,19 +37,13 @@ pub struct PrivateRedis {
 impl PrivateRedis {
     /// Returns once it listens.
     pub async fn start(data: &DataFolder, supervisor: &mut Supervisor) -> anyhow::Result<Self> {
-        match Command::new(SERVER).arg("--version").output().await {
-            Err(error) if error.kind() == ErrorKind::NotFound => bail!(
-                "{SERVER} is not on the PATH; install it (on Debian or Ubuntu: sudo apt-get install redis-server), \
-                 or name a running Redis with --redis URL"
-            ),
-            outcome => outcome.with_context(|| format!("cannot run {SERVER}"))?,
-        };
-        let folder = data.folder("redis")?;
+        let server = find_server().await?;
+        let folder = data.folder(FOLDER)?;
         let log_path = folder.join("redis.log");
         let log = File::options().append(true).create(true).open(&log_path);
         let log = log.with_context(|| format!("cannot write {}", log_path.display()))?;
 
-        let mut program = Program::new(SERVER, SERVER)?;
+        let mut program = Program::new(server, server, KILL_AFTER)?;
         program.log = Some(log_path);
         program.command.args(CONFIGURATION.into_iter().flat_map(<[&str; 2]>::from));
         program.command.current_dir(&folder).stdout(log.try_clone()?).stderr(log);
@@ -86,4 +85,18 @@ impl PrivateRedis {
             }
         }
     }
+}
+
+async fn find_server() -> anyhow::Result<&'static str> {
+    for server in SERVERS {
+        match Command::new(server).arg("--version").output().await {
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            outcome => return outcome.map(|_| server).with_context(|| format!("cannot run {server}")),
+        }
+    }
+    bail!(
+        "neither {} is on the PATH; install one (on Debian or Ubuntu: sudo apt-get install redis-server), or name a \
+         running Redis with --redis URL",
+        SERVERS.join(" nor ")
+    )
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use gavel_cluster_tests::{Cluster, Plan, Process, Role, Sale, eventually, plain_lots, printed};
+use gavel_cluster_tests::{Cluster, Metrics, Plan, Process, Role, Sale, Site, eventually, plain_lots, printed};
 
 #[tokio::test]
 async fn every_published_metric_is_served_and_moves_with_a_sale() {
@@ -26,6 +26,13 @@ async fn every_published_metric_is_served_and_moves_with_a_sale() {
         (Role::Shard, "gavel_close_lateness_seconds_count"),
         (Role::Gateway, "gavel_bid_ack_seconds_count"),
         (Role::Gateway, "gavel_fanout_seconds_count"),
+        (Role::Gateway, "gavel_redis_memory_used_bytes"),
+        (Role::Gateway, "gavel_redis_memory_limit_bytes"),
+        (Role::Gateway, "gavel_redis_clients"),
+        (Role::Gateway, "gavel_redis_clients_limit"),
+        (Role::Gateway, "gavel_redis_aof_bytes"),
+        (Role::Gateway, "gavel_redis_disk_free_bytes"),
+        (Role::Gateway, "gavel_redis_disk_size_bytes"),
         (Role::Worker, "gavel_invoice_render_seconds_count"),
     ]);
     for (role, series) in rising {
@@ -40,6 +47,11 @@ async fn every_published_metric_is_served_and_moves_with_a_sale() {
         (Role::Shard, "gavel_invoices_owed", 0.0),
         (Role::Gateway, "gavel_connections", 1.0),
         (Role::Gateway, "gavel_ready", 1.0),
+        (Role::Gateway, "gavel_redis_aof_write_failed", 0.0),
+        (Role::Gateway, "gavel_redis_aof_rewrite_failed", 0.0),
+        (Role::Gateway, "gavel_redis_snapshot_failed", 0.0),
+        (Role::Gateway, "gavel_redis_aof_set_at_runtime", 0.0),
+        (Role::Gateway, "gavel_redis_data_lost", 0.0),
     ];
     for (role, series, expected) in exact {
         cluster.await_total(role, series, expected).await;
@@ -53,6 +65,25 @@ async fn every_published_metric_is_served_and_moves_with_a_sale() {
         }
     }
     assert_eq!(cluster.admin().try_get("/metrics").await.unwrap().status, 404, "metrics are not for the public port");
+}
+
+#[tokio::test]
+async fn a_gateway_measures_the_disk_that_it_is_shown_even_while_redis_is_away() {
+    let mut site = Site::new().await;
+    let (address, ops) = (site.reserve_address(), site.reserve_address());
+    let mut command = site.gavel("gateway");
+    command.env("GAVEL_REDIS", format!("unix://{}", site.path("absent.sock").display()));
+    command.args([format!("--listen={address}"), format!("--ops-port={}", ops.port())]);
+    let gateway = site.start("gateway", command.arg("--redis-dir=redis"));
+    eventually("a warning", async || gateway.output(), |output| output.contains("cannot measure the disk")).await;
+    let url = format!("http://{ops}/metrics");
+    let size = async || Metrics::scrape(&url).await.value("gavel_redis_disk_size_bytes");
+    assert_eq!(size().await, 0.0);
+
+    std::fs::create_dir(site.path("redis")).unwrap();
+    let df = Command::new("df").args(["--block-size=1", "--output=size"]).arg(site.path("redis")).output().unwrap();
+    let expected: f64 = String::from_utf8(df.stdout).unwrap().lines().last().unwrap().trim().parse().unwrap();
+    eventually("the size that df gives", size, |&size| size == expected).await;
 }
 
 #[tokio::test]

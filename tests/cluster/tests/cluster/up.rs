@@ -1,11 +1,16 @@
 //! `gavel up` as the keeper of a cluster's processes.
 
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::{
+    env, fs,
+    os::unix::fs::{PermissionsExt, symlink},
+    path::Path,
+    process::Command,
+};
 
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use gavel_cluster_tests::{Cluster, Pid, Plan, Role, Sale, Site, assert_has, eventually, plain_lots};
+use gavel_cluster_tests::{Api, Cluster, Metrics, Pid, Plan, Role, Sale, Site, assert_has, eventually, plain_lots};
 
 #[tokio::test]
 async fn up_restarts_each_kind_of_child_and_bidding_goes_on() {
@@ -58,6 +63,92 @@ async fn up_leaves_no_process_behind_on_ctrl_c() {
 #[tokio::test]
 async fn up_leaves_no_process_behind_when_it_is_killed() {
     assert!(!ends_with_all_its_children(Signal::SIGKILL).await);
+}
+
+/// With Redis frozen no drain can finish, so each process takes all the time that it allows itself.
+#[tokio::test]
+async fn up_lets_each_child_drain_for_as_long_as_it_expects() {
+    let mut cluster = Cluster::up(Plan::ONE_OF_EACH).await;
+    let sale = Sale::draft(&cluster.admin(), "last", json!({}), plain_lots(1)).await;
+    let [bidder] = sale.bidders().await;
+    sale.open().await;
+    let mut socket = sale.join(Some(&bidder)).await;
+    let gateway = cluster.nodes(Role::Gateway).await.remove(0);
+    cluster.redis_pid().freeze();
+    socket.offer("unanswered", "1", 100).await;
+    let unanswered = async || Metrics::scrape(&gateway.metrics_url).await.value("gavel_requests_unanswered");
+    eventually("the bid to be read", unanswered, |&count| count > 0.0).await;
+
+    let up = &mut cluster.processes[0];
+    up.pid().signal(Signal::SIGINT);
+    assert!(up.exit().await.success());
+    let output = up.output();
+    assert!(!output.contains("killing it"), "{output}");
+    assert!(output.contains("the worker stays on the roster") && output.contains("the lots will move"), "{output}");
+}
+
+#[tokio::test]
+async fn a_second_ctrl_c_ends_up_without_waiting_for_the_drain() {
+    let mut cluster = Cluster::up(Plan::ONE_OF_EACH).await;
+    let (family, gateway) = (cluster.processes[0].pid().family(), cluster.nodes(Role::Gateway).await[0].pid);
+    let _orphans = Orphans(&family);
+    cluster.redis_pid().freeze();
+    family[0].signal(Signal::SIGINT);
+    Pid::await_all_gone(&[gateway]).await;
+    family[0].signal(Signal::SIGINT);
+    cluster.processes[0].exit().await;
+    Pid::await_all_gone(&family).await;
+    assert!(cluster.processes[0].output().contains("not waiting for the processes to drain"));
+}
+
+#[test]
+fn compose_and_systemd_wait_for_the_longest_drain() {
+    use gavel_proto::roster::Role;
+
+    // In the Compose file, the first is the one that Gavel's own services share.
+    for (file, setting) in [
+        (include_str!("../../../../docker-compose.yml"), "stop_grace_period: "),
+        (include_str!("../../../../deploy/systemd/gavel-.service.d/gavel.conf"), "TimeoutStopSec="),
+    ] {
+        let value = file.lines().find_map(|line| line.trim().strip_prefix(setting)).unwrap();
+        let wait_ms = value.trim_end_matches('s').parse::<u64>().unwrap() * 1_000;
+        for role in [Role::Gateway, Role::Shard, Role::Worker] {
+            assert!(wait_ms >= role.kill_after_ms(), "{setting}{value} is too short for a {}", role.name());
+        }
+    }
+}
+
+/// Runs `up` with nothing on its PATH but that program, under the name `valkey-server`.
+async fn takes_a_bid_with_only_valkey(program: &Path) {
+    let mut site = Site::new().await;
+    symlink(program, site.path("bin/valkey-server")).unwrap();
+    let address = site.reserve_address();
+    let mut command = site.up(address, "data");
+    command.env("PATH", site.path("bin")).args(["--shards=1", "--gateways=1", "--workers=0"]);
+    let up = site.start("up", &mut command);
+    eventually("a start", async || up.output(), |output| output.contains("is ready") || !up.pid().is_alive()).await;
+    assert!(up.pid().is_alive());
+
+    let sale = Sale::draft(&Api::admin(address), "forked", json!({}), plain_lots(1)).await;
+    let [bidder] = sale.bidders().await;
+    sale.open().await;
+    assert_has(&sale.bid(&bidder, "1", json!({"id": "k", "amount": 100})).await, json!({"result": "accepted"}));
+}
+
+#[tokio::test]
+async fn without_redis_server_up_runs_valkey_server() {
+    let path = env::var_os("PATH").unwrap();
+    let redis = env::split_paths(&path).map(|folder| folder.join("redis-server")).find(|program| program.exists());
+    takes_a_bid_with_only_valkey(&redis.unwrap()).await;
+}
+
+#[tokio::test]
+#[ignore = "needs valkey-server, or micromamba to install it"]
+async fn up_takes_bids_on_a_real_valkey() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/find-program");
+    let found = Command::new(script).args(["valkey-server", "valkey-server"]).output().unwrap();
+    assert!(found.status.success(), "{}", String::from_utf8_lossy(&found.stderr));
+    takes_a_bid_with_only_valkey(Path::new(String::from_utf8(found.stdout).unwrap().trim())).await;
 }
 
 #[tokio::test]

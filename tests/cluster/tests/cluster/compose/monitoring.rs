@@ -45,6 +45,7 @@ async fn every_dashboard_query_has_data_and_faults_raise_their_alerts() {
     for query in queries {
         eventually(&query, async || prometheus.values(&query).await, |values| !values.is_empty()).await;
     }
+    prometheus.await_values("count(gavel_redis_disk_size_bytes > 0)", &[3.0]).await;
     let watch = "timeout 60 gavel status --watch --json | head -n 1";
     let seen: Value =
         serde_json::from_str(&stack.compose(&["exec", "-T", "gateway", "sh", "-c", watch]).await).unwrap();

@@ -6,6 +6,7 @@ mod damage;
 mod gateways;
 mod outages;
 mod redis_faults;
+mod redis_settings;
 mod shards;
 mod workers;
 

@@ -102,6 +102,7 @@ async fn bids_wait_while_redis_is_out_of_memory_and_results_can_still_be_read() 
     let before = bidding.sale.attempts("1").await;
     configure(&cluster, "maxmemory", "1").await;
     bids_wait(&cluster, &mut bidding).await;
+    cluster.await_total(Role::Gateway, "gavel_redis_memory_limit_bytes", 1.0).await;
     assert_eq!(bidding.sale.attempts("1").await, before);
     configure(&cluster, "maxmemory", "0").await;
     all_recovers(&cluster, &mut bidding).await;
