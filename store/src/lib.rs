@@ -9,6 +9,7 @@ pub mod commit;
 pub mod files;
 pub mod folded;
 pub mod format;
+pub mod health;
 pub mod history;
 pub mod jobs;
 pub mod members;

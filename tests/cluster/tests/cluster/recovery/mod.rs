@@ -11,6 +11,7 @@ mod job_steps;
 mod mail_server;
 mod outages;
 mod redis_faults;
+mod redis_settings;
 mod scripts;
 mod shards;
 mod workers;
