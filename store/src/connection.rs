@@ -1,6 +1,6 @@
 //! The connection to Redis, which is checked each time it is made.
 
-use std::{sync::Arc, time::Duration};
+use std::{io, sync::Arc, time::Duration};
 
 use gavel_proto::roster::Partitions;
 use redis::{
@@ -65,6 +65,8 @@ impl Retries {
 pub struct Store {
     client: redis::Client,
     connection: Arc<Mutex<Option<MultiplexedConnection>>>,
+    /// Held while a connection is made, so that many reads at once cost one TLS handshake.
+    connecting: Arc<Mutex<()>>,
     partitions: Partitions,
 }
 
@@ -83,7 +85,7 @@ impl Store {
 
     /// The same Redis on a connection of its own, so that long reads do not queue in front of commits.
     pub fn separate(&self) -> Self {
-        Self { connection: Arc::default(), ..self.clone() }
+        Self { connection: Arc::default(), connecting: Arc::default(), ..self.clone() }
     }
 
     pub fn partitions(&self) -> Partitions {
@@ -110,7 +112,7 @@ impl Store {
         let address = url.into_connection_info().map_err(unusable)?;
         let address = address.set_tcp_settings(TcpSettings::default().set_nodelay(true));
         let client = redis::Client::open(address).map_err(unusable)?;
-        Ok(Self { client, connection: Arc::default(), partitions: Partitions::DEFAULT })
+        Ok(Self { client, connection: Arc::default(), connecting: Arc::default(), partitions: Partitions::DEFAULT })
     }
 
     pub(crate) async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, StoreError> {
@@ -141,6 +143,11 @@ impl Store {
     }
 
     async fn connected(&self) -> Result<MultiplexedConnection, StoreError> {
+        if let Some(connection) = &*self.connection.lock().await {
+            return Ok(connection.clone());
+        }
+        let turn = tokio::time::timeout(CONNECT_TIMEOUT, self.connecting.lock()).await;
+        let _turn = turn.map_err(|_| RedisError::from(io::Error::from(io::ErrorKind::TimedOut)))?;
         if let Some(connection) = &*self.connection.lock().await {
             return Ok(connection.clone());
         }
