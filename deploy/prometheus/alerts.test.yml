@@ -146,6 +146,26 @@ tests:
             exp_annotations: { summary: The log of a lot or a sale cannot be read }
   - interval: 15s
     input_series:
+      - { series: 'gavel_bad_keys{job="shard",instance="a"}', values: 0x8 1x20 }
+    alert_rule_test:
+      - { alertname: GavelBadKey, eval_time: 2m }
+      - alertname: GavelBadKey
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: "One of Gavel's keys in Redis holds the wrong type" }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_clock_in_doubt{job="shard",instance="a"}', values: 0x8 1x20 }
+    alert_rule_test:
+      - { alertname: GavelClockInDoubt, eval_time: 2m }
+      - alertname: GavelClockInDoubt
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: "Redis's clock and the cluster's differ, so no lot closes" }
+  - interval: 15s
+    input_series:
       - { series: 'up{job="worker",instance="a"}', values: 1x8 stale }
     alert_rule_test:
       - { alertname: GavelNoWorker, eval_time: 2m }

@@ -63,6 +63,14 @@ groups:
         expr: sum(gavel_logs_damaged) > 0
         labels: { severity: page }
         annotations: { summary: "The log of a lot or a sale cannot be read" }
+      - alert: GavelBadKey
+        expr: max(gavel_bad_keys) > 0
+        labels: { severity: page }
+        annotations: { summary: "One of Gavel's keys in Redis holds the wrong type" }
+      - alert: GavelClockInDoubt
+        expr: max(gavel_clock_in_doubt) > 0
+        labels: { severity: page }
+        annotations: { summary: "Redis's clock and the cluster's differ, so no lot closes" }
       - alert: GavelNoWorker
         expr: absent(up{job="worker"} == 1)
         for: 15s

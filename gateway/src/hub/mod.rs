@@ -43,7 +43,7 @@ use crate::{
     router::{REQUEST_TIMEOUT_MS, Router},
 };
 
-/// FanOut refreshed between two looks at bids and acks.
+/// Screens refreshed between two looks at bids and acks.
 const SWEEP_SLICE: usize = 32;
 /// Clients' messages read between two looks at the shards' replies.
 const READ_SLICE: usize = 2_048;
@@ -150,7 +150,7 @@ impl Hub {
         (self.now, self.turn_began) = (self.clock.now(), Instant::now());
     }
 
-    /// Acks first, then bids, then one slice of fan_out: so an ack never waits behind a sweep.
+    /// Acks first, then bids, then one slice of screens: so an ack never waits behind a sweep.
     /// Returns when the next turn is due, or `None` if there is more to do at once.
     pub fn turn(&mut self, first: Option<LinkEvent>, links: &mut mpsc::Receiver<LinkEvent>) -> Option<Instant> {
         self.read_clock();

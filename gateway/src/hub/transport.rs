@@ -19,7 +19,7 @@ use tokio_tungstenite::tungstenite::protocol::frame::{
 
 use crate::limits;
 
-/// FollowedSale for an ack, a state and a standing.
+/// Room for an ack, a state and a standing.
 const USUAL_WRITE_BYTES: usize = 512;
 
 pub struct Transport {

@@ -14,7 +14,7 @@ pub(super) enum Ownership {
     Absent,
     Incoming(Incoming),
     Owned(Box<OwnedPartition>),
-    /// Let go in this commit. PollResult from before it still shows this shard as the owner.
+    /// Let go in this commit. A poll from before it still shows this shard as the owner.
     Released(u64),
 }
 
