@@ -2,7 +2,7 @@
 local at = 0
 local function argument()
   at = at + 1
-  return assert(ARGV[at], 'the commit is cut short')
+  return ARGV[at] or fail('the commit is cut short')
 end
 
 -- Reads a count, and then calls `step` with each run of `width` arguments.
