@@ -24,6 +24,12 @@ fn dump(redis: &mut Connection) -> BTreeMap<String, Vec<u8>> {
     keys.into_iter().map(|key| (key.clone(), redis::cmd("DUMP").arg(key).query(redis).unwrap())).collect()
 }
 
+/// A number is stored with the time at which it was given, which differs between runs.
+fn undated(mut dump: BTreeMap<String, Vec<u8>>) -> BTreeMap<String, Vec<u8>> {
+    dump.entry("gavel:numbers".into()).and_modify(Vec::clear);
+    dump
+}
+
 fn restore(redis: &mut Connection, dump: &BTreeMap<String, Vec<u8>>) {
     redis::cmd("FLUSHALL").exec(redis).unwrap();
     for (key, value) in dump {
@@ -76,7 +82,10 @@ async fn a_script_that_meets_a_denied_command_or_a_key_of_the_wrong_type_writes_
             let outcome = run(&store, worker, step).await;
             redis::cmd("ACL").arg(&["SETUSER", "default", &format!("+{command}")]).exec(redis).unwrap();
             denials += usize::from(outcome.is_err());
-            assert_eq!(&dump(redis), if outcome.is_err() { &before } else { &after }, "{step} without {command}");
+            match outcome {
+                Err(_) => assert_eq!(dump(redis), before, "{step} without {command}"),
+                Ok(()) => assert_eq!(undated(dump(redis)), undated(after.clone()), "{step} without {command}"),
+            }
         }
         assert!(denials > 0, "{step} needs none of the commands that were denied");
         restore(redis, &after);
