@@ -234,10 +234,7 @@ impl Membership<'_> {
             pinning.follow(&polled.roster, self.me);
         }
         for key in polled.bad_keys.iter().filter(|key| !self.bad_keys.contains(key)) {
-            tracing::error!(
-                key,
-                "a key in Redis holds the wrong type; bids go on, and its writes wait until it is put right"
-            );
+            tracing::error!(key, "a key in Redis holds the wrong type; whatever needs it waits until it is put right");
         }
         self.bad_keys.clone_from(&polled.bad_keys);
         self.metrics.show_poll(&polled, self.clock.cluster());

@@ -72,14 +72,15 @@ impl Store {
         store.query::<()>(&redis::cmd("PING")).await.map(|()| store)
     }
 
-    /// Leaves a whole backup at `path`, or else whatever was there. It blocks, so it does not belong on a loop.
+    /// Leaves a whole backup at `path`, or else whatever was there. One that lacks a log goes beside it. It blocks, so it does not belong on a loop.
     pub async fn back_up(&self, files: &Files, path: &Path) -> Result<Contents, BundleError> {
         // A backup has its data's version, so one that is taken before an upgrade suits the Gavel before it too.
         let Some(version) = self.stored_version().await? else {
             return Err(StoreError::Unusable("this Redis holds no data of Gavel's".into()).into());
         };
         let unfinished = files::begin_beside(path)?;
-        let (lengths, mut manifest) = self.cut().await?;
+        let (mut lengths, mut manifest) = self.cut().await?;
+        let lacking: Vec<String> = lengths.extract_if(.., |_, length| *length == 0).map(|(log, _)| log.key()).collect();
         let mut bundle = BundleWriter::of_logs(unfinished.as_file(), version, self, &lengths).await?;
         if self.query::<usize>(&Cmd::hlen(keys::ARCHIVES)).await? != manifest.archives.len()
             || self.stored_version().await? != Some(version)
@@ -102,6 +103,16 @@ impl Store {
         }
         bundle.add_json(MANIFEST, &manifest)?;
         bundle.finish()?;
+        if !lacking.is_empty() {
+            let beside = path.with_added_extension("incomplete");
+            files::put_in_place(unfinished, &beside)?;
+            return Err(StoreError::Unusable(format!(
+                "these logs are gone or hold something else: {}. All the rest is in {}; keep the older backups",
+                lacking.join(", "),
+                beside.display()
+            ))
+            .into());
+        }
         files::put_in_place(unfinished, path)?;
         Ok(Contents::of(&lengths, &manifest))
     }
@@ -120,7 +131,6 @@ impl Store {
             if changed.is_empty() {
                 let mut lengths = after;
                 lengths.extend(measured);
-                lengths.retain(|_, length| *length > 0);
                 return Ok((lengths, manifest));
             }
             restless.extend(changed);
@@ -129,9 +139,13 @@ impl Store {
         Err(BundleError::Overtaken)
     }
 
+    /// 0 for a key that holds something else.
     async fn all_lengths(&self) -> Result<Lengths, StoreError> {
         let found: Vec<String> = self.scan(None, &format!("{}*", keys::LOGS)).await?;
-        self.lengths(parsed(found.into_iter().map(|mut key| key.split_off(keys::LOGS.len())).collect())).await
+        let logs: Vec<LogName> = parsed(found.into_iter().map(|mut key| key.split_off(keys::LOGS.len())).collect());
+        let mut lengths: Lengths = logs.iter().map(|log| (log.clone(), 0)).collect();
+        lengths.extend(self.lengths(logs).await?);
+        Ok(lengths)
     }
 
     /// The fields of a hash, or else the keys.

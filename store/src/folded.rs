@@ -1,6 +1,6 @@
 //! A log folded into the lot or the sale that it describes.
 
-use gavel_proto::{LotKey, SaleId};
+use gavel_proto::{LotKey, SaleId, lot::LotSummary};
 use gavel_rules::{
     lot::{Lot, LotEvent, LotRecord},
     sale::{Sale, SaleRecord},
@@ -9,6 +9,7 @@ use gavel_rules::{
 use crate::{
     LogName,
     block::{Cursor, Damage},
+    summary::{self, SaleSummary},
 };
 
 const NO_BEGINNING: &str = "the log does not begin as it should";
@@ -118,6 +119,26 @@ impl FoldedLog {
         match self {
             Self::Lot(_, folded) => folded.damage.as_ref(),
             Self::Sale(_, folded) => folded.damage.as_ref(),
+        }
+    }
+
+    /// A log that has lost its end still has a sound chain. A summary that was read before it shows the loss.
+    pub fn check_against(&mut self, stored_summary: &[u8]) {
+        match self {
+            Self::Lot(_, folded) if folded.damage.is_none() => {
+                let told = summary::decode::<LotSummary>(stored_summary).map_or(0, |summary| summary.view.seq);
+                if told > folded.highest_seq {
+                    folded.highest_seq = told;
+                    folded.mark_damaged(Damage::Altered);
+                }
+            }
+            Self::Sale(_, folded) if folded.damage.is_none() => {
+                let told = summary::decode::<SaleSummary>(stored_summary).map_or(0, |summary| summary.view.seq);
+                if told > folded.sale.as_ref().map_or(0, |sale| sale.view().seq) {
+                    self.mark_damaged(Damage::Altered);
+                }
+            }
+            _ => {}
         }
     }
 

@@ -33,7 +33,14 @@ impl Store {
         known: Vec<FoldedLog>,
     ) -> Result<Vec<FoldedLog>, StoreError> {
         let listing = Cmd::smembers(keys::active(partition));
-        let mut names: Vec<LogName> = parsed(Self::retry_until_ok(|| self.query(&listing)).await?);
+        let name_the_key = |error: &StoreError| {
+            if error.is_wrong_type() {
+                tracing::error!(key = keys::active(partition), "a key in Redis holds the wrong type");
+            }
+        };
+        let listed = self.query(&listing).await.inspect_err(name_the_key);
+        let listed = if listed.is_ok() { listed } else { Self::retry_until_ok(|| self.query(&listing)).await };
+        let mut names: Vec<LogName> = parsed(listed?);
         names.sort();
         let mut known: BTreeMap<LogName, FoldedLog> = known.into_iter().map(|folded| (folded.name(), folded)).collect();
         let mut folded_logs: Vec<FoldedLog> =
@@ -59,9 +66,9 @@ impl Store {
     async fn try_load(&self, logs: &mut [FoldedLog]) -> Result<(), StoreError> {
         let mut check = scripts::CHECK_LOGS.call();
         check.arg(logs.iter().map(|log| log.name().key()).collect::<Vec<_>>());
-        let states: Vec<(bool, bool)> = self.run(&scripts::CHECK_LOGS, &check).await?;
+        let states: Vec<(bool, bool, Vec<u8>)> = self.run(&scripts::CHECK_LOGS, &check).await?;
         let (mut usable, mut first_reads) = (Vec::new(), redis::pipe());
-        for (log, (is_usable, is_archived)) in logs.iter_mut().zip(states) {
+        for (log, (is_usable, is_archived, summary)) in logs.iter_mut().zip(states) {
             if log.damage().is_some_and(Damage::can_be_undone) {
                 *log = FoldedLog::empty(log.name());
             }
@@ -70,7 +77,7 @@ impl Store {
                 _ if !is_usable => log.mark_damaged(Damage::BadKey),
                 _ => {
                     first_reads.add_command(range(&log.name(), log.blocks(), FIRST_BLOCKS));
-                    usable.push(log);
+                    usable.push((log, (!is_archived).then_some(summary)));
                 }
             }
         }
@@ -78,12 +85,13 @@ impl Store {
             return Ok(());
         }
         let firsts: Vec<Vec<Vec<u8>>> = self.pipeline(&first_reads).await?;
-        for (log, mut blocks) in usable.into_iter().zip(firsts) {
+        for ((log, summary), mut blocks) in usable.into_iter().zip(firsts) {
             let is_longer = blocks.len() == FIRST_BLOCKS;
             while !blocks.is_empty() {
                 apply_blocks(log, blocks).await?;
                 blocks = if is_longer { self.blocks(&log.name(), log.blocks()).await? } else { Vec::new() };
             }
+            summary.inspect(|summary| log.check_against(summary));
         }
         Ok(())
     }

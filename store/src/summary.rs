@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gavel_proto::{LotNumber, Paddle, SaleId, lot::LotSummary, sale::SaleView, terms::Terms};
 use redis::Cmd;
 
-use crate::{FORMAT_VERSION, Store, StoreError, format::Versioned, keys};
+use crate::{FORMAT_VERSION, LogName, Store, StoreError, format::Versioned, keys};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SaleSummary {
@@ -83,7 +83,12 @@ impl Store {
     }
 
     pub async fn has_sale(&self, sale: &SaleId) -> Result<bool, StoreError> {
-        self.query(&Cmd::hexists(keys::SALE_SUMMARIES, sale.as_str())).await
+        if self.query(&Cmd::exists(LogName::Sale(sale.clone()).key())).await? {
+            return Ok(true);
+        }
+        // A sale whose log is gone is damaged, and not unknown.
+        let listed = self.query(&Cmd::hexists(keys::SALE_SUMMARIES, sale.as_str())).await;
+        listed.or_else(|error| if error.is_wrong_type() { Ok(false) } else { Err(error) })
     }
 
     /// The sales whose log has grown since that version.

@@ -39,7 +39,7 @@ pub async fn run(Flags { client: flags, accept_redis }: Flags) -> anyhow::Result
     let client = flags.admin()?;
     if accept_redis {
         client.trigger(&["v1", "cluster", "clock"]).await?;
-        say!("The cluster now takes its time from Redis again.");
+        say!("The cluster now takes its time from Redis again. Check the closing times of any timed sale.");
         return Ok(());
     }
     let clock = read(&client).await?;

@@ -35,7 +35,7 @@ pub struct Lot {
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum News {
+enum Heard {
     Lot(Lot),
     Error {
         message: String,
@@ -62,9 +62,9 @@ impl Socket {
             };
             match stream.next().await {
                 Some(Ok(Message::Text(text))) => match serde_json::from_str(&text) {
-                    Ok(News::Lot(lot)) => return lot,
-                    Ok(News::Error { message }) => tracing::warn!("the demo was refused: {message}"),
-                    Ok(News::Other) => {}
+                    Ok(Heard::Lot(lot)) => return lot,
+                    Ok(Heard::Error { message }) => tracing::warn!("the demo was refused: {message}"),
+                    Ok(Heard::Other) => {}
                     Err(error) => tracing::warn!(%error, "the demo cannot read a message"),
                 },
                 Some(Ok(_)) => {}

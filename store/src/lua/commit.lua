@@ -102,9 +102,10 @@ end)
 
 -- Each grant lets the shard store one refused bid.
 local most_of_a_bidder, most_of_a_sale, granted = tonumber(argument()), tonumber(argument()), {}
+local function stored(key, field) return tonumber(hget(key, field) or 0) or math.huge end
 each(4, function(sale, key, quota, field)
   local has_room = not hget(ARCHIVES, sale) and is_usable(key, 'hash')
-    and tonumber(hget(key, field) or 0) < most_of_a_bidder and tonumber(hget(key, quota) or 0) < most_of_a_sale
+    and stored(key, field) < most_of_a_bidder and stored(key, quota) < most_of_a_sale
   if has_room then
     increase(key, field, 1)
     increase(key, quota, 1)

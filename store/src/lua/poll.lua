@@ -33,5 +33,18 @@ for i = 5, #ARGV do
   depths[i - 4] = tonumber(depth) or 0
 end
 
+-- Otherwise these would be noticed only when they are next needed.
+local shared = {
+  hash = { 'gavel:sale-summaries', 'gavel:numbers', 'gavel:documents', 'gavel:serials', ALIVE_AT, ARCHIVES, ORPHANED },
+  set = { TAKEN },
+  zset = { 'gavel:sales' },
+}
+for wanted, keys in pairs(shared) do
+  for _, key in ipairs(keys) do
+    local found = redis.pcall('TYPE', key).ok or wanted -- An ACL that denies TYPE stops commits, which say so.
+    if found ~= wanted and found ~= 'none' and not hget(BAD_KEYS, key) then bad_keys[#bad_keys + 1] = key end
+  end
+end
+
 local clock = { time, counters[3] or 0, counters[4] or 0 }
 return { clock, counters[1] or 0, counters[2] or 0, redis.call('HGETALL', HEARTBEATS), roster, inboxes, depths, bad_keys }

@@ -41,6 +41,13 @@ end
 
 -- Hashes and sets whose reads see the writes that are planned. Fields and values are strings.
 
+-- Redis's own error would not name the key.
+local function read(command, key, field)
+  local reply = redis.pcall(command, key, field)
+  if type(reply) == 'table' then fail('cannot read ' .. key .. ': ' .. reply.err) end
+  return reply
+end
+
 local function plan_field(key, field, value)
   fields[key] = fields[key] or {}
   fields[key][field] = value
@@ -48,7 +55,7 @@ end
 
 local function hget(key, field)
   local value = fields[key] and fields[key][field]
-  if value == nil then return redis.call('HGET', key, field) end
+  if value == nil then return read('HGET', key, field) end
   return value
 end
 
@@ -71,7 +78,7 @@ end
 
 local function is_in_set(key, member)
   local is_in = fields[key] and fields[key][member]
-  if is_in == nil then return redis.call('SISMEMBER', key, member) == 1 end
+  if is_in == nil then return read('SISMEMBER', key, member) == 1 end
   return is_in
 end
 

@@ -1,6 +1,8 @@
 //! Another program has written to Gavel's keys, or the ACL denies a command.
 
-use gavel_cluster_tests::{Cluster, Metrics, Plan, Role, Sale, Staff, assert_has, eventually, plain_lots};
+use gavel_cluster_tests::{
+    Cluster, Metrics, Plan, Role, Sale, Staff, assert_has, complaint, eventually, plain_lots, printed,
+};
 use redis::Cmd;
 use serde_json::json;
 
@@ -150,4 +152,49 @@ async fn bids_wait_while_the_acl_denies_a_command_of_their_commit_or_a_shared_ke
         await_ready(1.0).await;
     }
     bidding.assert_whole().await;
+}
+
+#[tokio::test]
+async fn keys_that_are_spoilt_while_the_cluster_is_stopped_are_noticed_and_stop_no_other_lot() {
+    let mut cluster = Cluster::of_separate_nodes(NO_WORKER).await;
+    let Bidding { sale, .. } = Bidding::begin(&cluster).await;
+    let [buyer, stranger] = sale
+        .register(json!([{"id": "buyer", "name": "Buyer"}, {"id": "stranger", "name": "Stranger", "approved": false}]))
+        .await
+        .try_into()
+        .unwrap();
+    sale.bid(&buyer, "1", json!({"id": "k", "amount": 3_000})).await;
+    cluster.cut_power().await;
+    cluster.start_redis().await;
+    redis::<()>(&cluster, &Cmd::ltrim("gavel:log:evening/1", 0, -2)).await;
+    redis::<()>(&cluster, &Cmd::hset("gavel:refusals:evening", "unapproved", "many")).await;
+    overwrite(&cluster, "gavel:sale-summaries").await;
+    cluster.addresses.clear();
+    for role in [Role::Shard, Role::Gateway] {
+        cluster.start(role);
+    }
+    cluster.settle().await;
+
+    let sale = sale.through(cluster.admin());
+    let bid = json!({"id": "again", "amount": 2_000});
+    assert_has(&sale.bid(&buyer, "1", bid.clone()).await, json!({"result": "retry", "reason": "damaged"}));
+    assert_has(&sale.bid(&stranger, "2", bid.clone()).await, json!({"result": "retry", "reason": "not_approved"}));
+    assert_has(&sale.bid(&buyer, "2", bid).await, json!({"result": "accepted"}));
+    cluster.await_total(Role::Shard, "gavel_logs_damaged", 1.0).await;
+    cluster.await_total(Role::Shard, "gavel_bad_keys", 1.0).await;
+    assert_has(&Staff::admin(&sale).on_lot("1", json!({"action": "withdraw"})).await, json!({"state": "withdrawn"}));
+}
+
+#[tokio::test]
+async fn a_backup_that_lacks_a_log_fails_and_leaves_the_last_good_one() {
+    let cluster = Cluster::of_separate_nodes(NO_WORKER).await;
+    Bidding::begin(&cluster).await;
+    let line = format!("gavel backup house.zip --redis {} --files data/files", cluster.redis_url());
+    printed(&cluster, &line).await;
+    let good = std::fs::read(cluster.site.path("house.zip")).unwrap();
+    overwrite(&cluster, "gavel:log:evening/1").await;
+    redis::<()>(&cluster, &Cmd::del("gavel:log:evening/2")).await;
+    assert!(complaint(&cluster, &line).await.contains("gavel:log:evening/1, gavel:log:evening/2."));
+    assert_eq!(std::fs::read(cluster.site.path("house.zip")).unwrap(), good);
+    assert!(cluster.site.path("house.zip.incomplete").exists());
 }
