@@ -1,6 +1,6 @@
 //! Decides which documents and letters a sale owes.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use gavel_proto::{
     LotNumber, Money, Paddle, Refusal,
@@ -20,6 +20,9 @@ use crate::charges::charges;
 const INVOICE_PATIENCE: (u32, u64) = (3, 1_000);
 /// About nine hours in all.
 const MAIL_PATIENCE: (u32, u64) = (15, 2_000);
+const BUYERS_IN_A_SLICE: usize = 64;
+const LOTS_IN_A_SLICE: usize = 256;
+pub(super) const BETWEEN_SLICES_MS: u64 = 2;
 
 impl SaleHandler<'_> {
     /// Brings the books into line with a lot's present result.
@@ -31,24 +34,37 @@ impl SaleHandler<'_> {
                 self.credit(invoice, lines);
             }
         }
-        let at_once = self.sale.terms.invoicing == Invoicing::PerLot || self.sale.view.state == SaleState::Ended;
-        if let Some((paddle, _)) = self.billable(lot).filter(|_| at_once) {
-            self.bill(paddle, std::slice::from_ref(lot));
+        match self.billable(lot) {
+            Some((paddle, _)) if self.sale.terms.invoicing == Invoicing::PerLot => {
+                self.bill(paddle, std::slice::from_ref(lot))
+            }
+            Some((paddle, _)) if self.sale.view.state == SaleState::Ended => _ = self.bill_buyer(paddle),
+            _ => {}
         }
     }
 
-    /// One invoice for each buyer, or for one, of all that is not yet billed. False if there was nothing.
-    pub(super) fn bill_buyers(&mut self, only: Option<Paddle>) -> bool {
-        let mut won: BTreeMap<Paddle, Vec<LotNumber>> = BTreeMap::new();
-        for lot in self.sale.catalogue.order() {
-            if let Some((paddle, _)) = self.billable(lot).filter(|(paddle, _)| only.is_none_or(|it| it == *paddle)) {
-                won.entry(paddle).or_default().push(lot.clone());
-            }
+    /// An ended sale bills its buyers in order of paddle, a slice at a time, so that bids pass between the slices.
+    pub(super) fn bill_some_buyers(&mut self) {
+        let mut lots = 0;
+        let slice = self.sale.unbilled.iter().take(BUYERS_IN_A_SLICE).take_while(|(_, won)| {
+            let has_room = lots < LOTS_IN_A_SLICE;
+            lots += won.len();
+            has_room
+        });
+        for paddle in slice.map(|(&paddle, _)| paddle).collect::<Vec<_>>() {
+            self.bill_buyer(paddle);
         }
-        for (&paddle, lots) in &won {
-            self.bill(paddle, lots);
+    }
+
+    /// One invoice of all that the buyer has won and that is not yet billed. False if there was nothing.
+    pub(super) fn bill_buyer(&mut self, paddle: Paddle) -> bool {
+        let won = self.sale.unbilled.get(&paddle).into_iter().flatten().filter(|lot| self.billable(lot).is_some());
+        let mut lots: Vec<LotNumber> = won.cloned().collect();
+        lots.sort_by_cached_key(|lot| self.sale.catalogue.place_of(lot));
+        if !lots.is_empty() {
+            self.bill(paddle, &lots);
         }
-        !won.is_empty()
+        !lots.is_empty()
     }
 
     pub(super) fn reissue(&mut self, number: &str) -> Result<(), Refusal> {

@@ -1,6 +1,6 @@
 //! A sale's lots in their running order, and the planning of a change to them.
 
-use std::sync::Arc;
+use std::{collections::hash_map::Entry as Slot, ops::Range, sync::Arc};
 
 use foldhash::{HashMap, HashSet};
 use gavel_proto::{
@@ -17,7 +17,8 @@ pub const MOST_CALLED_LOTS: usize = 10_000;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Catalogue {
     order: Vec<LotNumber>,
-    entries: HashMap<LotNumber, Arc<Entry>>,
+    /// With each one's place in the order.
+    entries: HashMap<LotNumber, (usize, Arc<Entry>)>,
 }
 
 /// A checked change to a catalogue.
@@ -39,7 +40,11 @@ pub type Closing<'a> = (&'a Entry, Option<Timestamp>);
 
 impl Catalogue {
     pub fn get(&self, lot: &LotNumber) -> Option<&Arc<Entry>> {
-        self.entries.get(lot)
+        self.entries.get(lot).map(|(_, entry)| entry)
+    }
+
+    pub fn place_of(&self, lot: &LotNumber) -> Option<usize> {
+        self.entries.get(lot).map(|(place, _)| *place)
     }
 
     pub fn order(&self) -> &[LotNumber] {
@@ -47,7 +52,7 @@ impl Catalogue {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Entry>> {
-        self.order.iter().map(|lot| &self.entries[lot])
+        self.order.iter().map(|lot| &self.entries[lot].1)
     }
 
     /// Checks every patch, and names every fault. Too slow for a loop when there are many.
@@ -105,22 +110,46 @@ impl Catalogue {
             .collect()
     }
 
+    /// Names the first lot that could not close. It goes by the map, which is far quicker than by the order.
+    pub(super) fn check_closings(&self, terms: &Terms, now: Timestamp) -> Result<(), Refusal> {
+        let is_sound =
+            |place, entry| closing_time(entry, place, terms).map_or(terms.format != Format::Timed, |at| at > now);
+        let first =
+            self.entries.values().filter(|(place, entry)| !is_sound(*place, entry)).min_by_key(|(place, _)| place);
+        first.map_or(Ok(()), |(place, entry)| closing(entry, *place, terms, now).map(drop))
+    }
+
     pub(super) fn adopt(&mut self, entries: Vec<Arc<Entry>>, order: Option<&Vec<LotNumber>>) {
+        self.entries.reserve(entries.len());
         for entry in entries {
-            let lot = entry.lot.clone();
-            if self.entries.insert(lot.clone(), entry).is_none() {
-                self.order.push(lot);
+            match self.entries.entry(entry.lot.clone()) {
+                Slot::Occupied(known) => known.into_mut().1 = entry,
+                Slot::Vacant(new) => {
+                    self.order.push(entry.lot.clone());
+                    new.insert((self.order.len() - 1, entry));
+                }
             }
         }
         if let Some(order) = order {
             self.order.clone_from(order);
+            self.note_places(0..order.len());
         }
     }
 
     pub(super) fn place(&mut self, lot: &LotNumber, after: Option<&LotNumber>) {
-        self.order.retain(|it| it != lot);
-        let place = self.order.iter().position(|it| Some(it) == after).map_or(0, |index| index + 1);
-        self.order.insert(place, lot.clone());
+        let Some(from) = self.place_of(lot) else { return };
+        let to = after.and_then(|after| self.place_of(after)).map_or(0, |after| after + usize::from(after < from));
+        let lot = self.order.remove(from);
+        self.order.insert(to, lot);
+        self.note_places(from.min(to)..from.max(to) + 1);
+    }
+
+    fn note_places(&mut self, places: Range<usize>) {
+        for place in places {
+            if let Some(entry) = self.entries.get_mut(&self.order[place]) {
+                entry.0 = place;
+            }
+        }
     }
 }
 
@@ -133,17 +162,15 @@ pub(super) fn check_size(lots: usize, format: Format) -> Result<(), Refusal> {
 }
 
 /// When the lot at this place in the running order closes; only a timed sale fixes that in advance.
-pub(super) fn closing<'a>(
-    entry: &'a Entry,
-    place: usize,
-    terms: &Terms,
-    now: Timestamp,
-) -> Result<Closing<'a>, Refusal> {
-    if terms.format != Format::Timed {
-        return Ok((entry, None));
-    }
+pub(super) fn closing_time(entry: &Entry, place: usize, terms: &Terms) -> Option<Timestamp> {
+    let staggered = terms.first_closes_at.map(|first| first + place as u64 * terms.stagger_ms);
+    entry.closes_at.or(staggered).filter(|_| terms.format == Format::Timed)
+}
+
+fn closing<'a>(entry: &'a Entry, place: usize, terms: &Terms, now: Timestamp) -> Result<Closing<'a>, Refusal> {
     let lot = &entry.lot;
-    match entry.closes_at.or(terms.first_closes_at.map(|first| first + place as u64 * terms.stagger_ms)) {
+    match closing_time(entry, place, terms) {
+        None if terms.format != Format::Timed => Ok((entry, None)),
         None => Err(Refusal::conflict(
             "no_closing_time",
             format!("lot {lot} has no closing time; give it closes_at, or give the sale first_closes_at"),

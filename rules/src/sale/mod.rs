@@ -10,7 +10,10 @@ mod seal;
 mod sellers;
 mod setup;
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    sync::Arc,
+};
 
 use foldhash::HashMap;
 use gavel_proto::{
@@ -50,14 +53,20 @@ pub struct Sale {
     results: HashMap<LotNumber, LotResult>,
     /// Lots that have closed and await no paddle.
     settled_lots: usize,
+    /// Every lot before this place in the running order has closed.
+    closed_before: usize,
+    /// Lots that are sold and stand on no invoice, by buyer.
+    unbilled: BTreeMap<Paddle, BTreeSet<LotNumber>>,
     /// Rises with each change that could spoil an import planned before it.
     revision: u64,
     staged: Option<(u64, Vec<Arc<Entry>>)>,
     adopted: Recent<u64, REMEMBERED_ACTIONS>,
     actions: Recent<(SaleInstruction, Option<Refusal>), REMEMBERED_ACTIONS>,
+    /// Lots whose partitions have yet to be told of them.
+    deferred: VecDeque<LotNumber>,
     /// Partitions that have yet to confirm an order, and the state that follows.
     unconfirmed: (usize, SaleState),
-    /// When the current lot closed, or the sale last resumed.
+    /// When the current lot closed, the sale last resumed or, once it has ended, it last drafted a document.
     idle_since: Timestamp,
     is_sealed: bool,
 }
@@ -103,7 +112,13 @@ impl SaleHandler<'_> {
     pub fn handle_report(&mut self, report: Report) {
         match report {
             Report::Done { .. } | Report::StillOutbid { .. } if self.sale.is_sealed => {}
-            Report::Confirmed => self.record(SaleFact::Confirmed),
+            Report::Confirmed => {
+                // Before the last confirmation counts, so that the sale is never ready between two slices.
+                if self.sale.unconfirmed.0 == 1 {
+                    self.list_deferred(self.sale.destined_state());
+                }
+                self.record(SaleFact::Confirmed);
+            }
             Report::Result { lot, result } => self.take_result(lot, result),
             Report::StillOutbid { lot, price, paddles } => self.remind(&lot, price, &paddles),
             Report::Done { job, completion } => self.complete(job, completion),
@@ -115,11 +130,12 @@ impl SaleHandler<'_> {
         self.end_if_over();
     }
 
-    /// Starts the sale or calls its next lot, if [that is due](Sale::deadline).
+    /// Starts the sale, calls its next lot or bills more of its buyers, if [that is due](Sale::deadline).
     pub fn tick(&mut self) {
         match self.sale.view.state {
             _ if self.sale.deadline().is_none_or(|due| due > self.now) => {}
             SaleState::Open => self.start(),
+            SaleState::Ended => self.bill_some_buyers(),
             _ => self.call(self.sale.next_lot().cloned()),
         }
         self.end_if_over();
@@ -156,10 +172,13 @@ impl Sale {
             books: Books::default(),
             results: HashMap::default(),
             settled_lots: 0,
+            closed_before: 0,
+            unbilled: BTreeMap::new(),
             revision: 0,
             staged: None,
             adopted: Recent::default(),
             actions: Recent::default(),
+            deferred: VecDeque::new(),
             unconfirmed: (0, SaleState::Draft),
             idle_since: record.at,
             is_sealed: false,
@@ -180,11 +199,13 @@ impl Sale {
             SaleFact::Adopted { import, order } => {
                 let staged = self.take_staged(*import);
                 Arc::make_mut(&mut self.catalogue).adopt(staged, order.as_ref());
+                self.find_next_lot(if order.is_some() { 0 } else { self.closed_before });
                 self.adopted.push(*import);
                 self.revision += 1;
             }
             SaleFact::Moved { lot, after } => {
                 Arc::make_mut(&mut self.catalogue).place(lot, after.as_ref());
+                self.find_next_lot(0);
                 self.revision += 1;
             }
             SaleFact::Registered(bidders) => bidders.iter().for_each(|bidder| self.register.insert(bidder.clone())),
@@ -196,6 +217,8 @@ impl Sale {
                     self.enter(self.unconfirmed.1, *at);
                 }
             }
+            SaleFact::Deferred(lots) => self.deferred = lots.clone().into(),
+            SaleFact::Listed(count) => drop(self.deferred.drain(..self.deferred.len().min(*count))),
             SaleFact::Became(state) => self.enter(*state, *at),
             SaleFact::Called(lot) => self.show(|view| view.current.clone_from(lot)),
             SaleFact::Announced(text) => self.show(|view| view.announcement.clone_from(text)),
@@ -205,10 +228,24 @@ impl Sale {
                 if self.view.current.as_ref() == Some(lot) && !self.has_closed(lot) {
                     self.idle_since = *at;
                 }
+                if let Some((paddle, _)) = self.sold(lot) {
+                    self.forget_unbilled(paddle, lot);
+                }
                 self.settled_lots += usize::from(is_settled(*result));
                 self.settled_lots -= usize::from(self.results.insert(lot.clone(), *result).is_some_and(is_settled));
+                self.note_billing(lot);
+                let reopened = self.catalogue.place_of(lot).filter(|_| !result.state.is_closed());
+                self.find_next_lot(reopened.map_or(self.closed_before, |place| place.min(self.closed_before)));
             }
-            SaleFact::Books(fact) => self.books.apply(fact, *at),
+            SaleFact::Books(fact) => {
+                self.books.apply(fact, *at);
+                if let BookFact::Drafted { draft, .. } = fact {
+                    draft.lines.iter().for_each(|line| self.note_billing(&line.lot));
+                    if self.view.state == SaleState::Ended {
+                        self.idle_since = *at;
+                    }
+                }
+            }
             SaleFact::Sealed => self.is_sealed = true,
         }
     }
@@ -264,6 +301,7 @@ impl Sale {
     pub fn is_at_rest(&self) -> bool {
         matches!(self.destined_state(), SaleState::Draft | SaleState::Ended)
             && self.is_ready()
+            && self.unbilled.is_empty()
             && Queue::ALL.iter().all(|&queue| self.books.owed(queue).is_empty())
     }
 
@@ -285,8 +323,14 @@ impl Sale {
                 let between = self.view.current.as_ref().is_none_or(|lot| self.has_closed(lot));
                 (between && self.next_lot().is_some()).then(|| self.idle_since + self.terms.between_lots_ms)
             }
+            (SaleState::Ended, _) => (!self.unbilled.is_empty()).then(|| self.idle_since + billing::BETWEEN_SLICES_MS),
             _ => None,
         }
+    }
+
+    /// The first in the running order that has not closed.
+    pub fn next_lot(&self) -> Option<&LotNumber> {
+        self.catalogue.order().get(self.closed_before)
     }
 
     fn destined_state(&self) -> SaleState {
@@ -297,8 +341,25 @@ impl Sale {
         self.results.get(lot).is_some_and(|result| result.state.is_closed())
     }
 
-    fn next_lot(&self) -> Option<&LotNumber> {
-        self.catalogue.order().iter().find(|lot| !self.has_closed(lot))
+    fn find_next_lot(&mut self, from: usize) {
+        self.closed_before =
+            from + self.catalogue.order()[from..].iter().take_while(|lot| self.has_closed(lot)).count();
+    }
+
+    fn note_billing(&mut self, lot: &LotNumber) {
+        let Some((paddle, _)) = self.sold(lot) else { return };
+        let can_be_billed = self.register.holder(paddle).is_some() && self.catalogue.get(lot).is_some();
+        if can_be_billed && self.books.invoice_of(lot).is_none() {
+            self.unbilled.entry(paddle).or_default().insert(lot.clone());
+        } else {
+            self.forget_unbilled(paddle, lot);
+        }
+    }
+
+    fn forget_unbilled(&mut self, paddle: Paddle, lot: &LotNumber) {
+        if self.unbilled.get_mut(&paddle).is_some_and(|lots| lots.remove(lot) && lots.is_empty()) {
+            self.unbilled.remove(&paddle);
+        }
     }
 
     fn staged(&self, import: u64) -> &[Arc<Entry>] {

@@ -51,6 +51,10 @@ pub enum SaleFact {
         then: SaleState,
     },
     Confirmed,
+    /// These lots are too many to list at once, and follow in slices.
+    Deferred(Vec<LotNumber>),
+    /// This many of the first deferred lots are in the orders that follow.
+    Listed(usize),
     Became(SaleState),
     Called(Option<LotNumber>),
     Announced(Option<String>),

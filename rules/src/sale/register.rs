@@ -19,6 +19,7 @@ pub struct Register {
     by_paddle: BTreeMap<Paddle, Arc<Bidder>>,
     /// Every paddle from the first up to this many later is taken.
     given_in_turn: u32,
+    unapproved: usize,
 }
 
 impl Register {
@@ -28,6 +29,10 @@ impl Register {
 
     pub fn holder(&self, paddle: Paddle) -> Option<&Arc<Bidder>> {
         self.by_paddle.get(&paddle)
+    }
+
+    pub fn unapproved(&self) -> usize {
+        self.unapproved
     }
 
     /// In order of paddle, from the one above `paddle`.
@@ -68,7 +73,9 @@ impl Register {
     }
 
     pub(super) fn insert(&mut self, bidder: Arc<Bidder>) {
-        self.by_key.insert(bidder.id.key(), bidder.clone());
+        self.unapproved += usize::from(!bidder.approved);
+        self.unapproved -=
+            usize::from(self.by_key.insert(bidder.id.key(), bidder.clone()).is_some_and(|old| !old.approved));
         self.by_paddle.insert(bidder.paddle, bidder);
         while self.by_paddle.contains_key(&Paddle(FIRST_PADDLE + self.given_in_turn)) {
             self.given_in_turn += 1;

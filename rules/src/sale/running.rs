@@ -62,7 +62,7 @@ impl SaleHandler<'_> {
             && (sale.terms.format != Format::Clerked || clerk_is_done)
         {
             self.record(SaleFact::Became(SaleState::Ended));
-            self.bill_buyers(None);
+            self.bill_some_buyers();
         }
     }
 
@@ -100,7 +100,7 @@ impl SaleHandler<'_> {
                 self.record(SaleFact::Moved { lot: lot.clone(), after: after.clone() });
             }
             SaleAction::Invoice { paddle } => {
-                if !self.bill_buyers(Some(*paddle)) {
+                if !self.bill_buyer(*paddle) {
                     let message = format!("paddle {paddle} has won nothing that is ready and not yet invoiced");
                     return Err(Refusal::conflict("nothing_to_invoice", message));
                 }

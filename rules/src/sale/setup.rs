@@ -12,7 +12,7 @@ use gavel_proto::{
 
 use super::{
     SaleHandler,
-    catalogue::{Closing, check_size, closing},
+    catalogue::{check_size, closing_time},
     record::SaleFact,
 };
 use crate::{
@@ -23,7 +23,9 @@ use crate::{
 /// The code of a refusal that a gateway answers by planning its import again.
 pub const IMPORT_OVERTAKEN: &str = "import_overtaken";
 
-type Openings = BTreeMap<Partition, Vec<(LotNumber, Opening)>>;
+/// Timed lots spread over every partition, and the others all fall to one handler.
+const TIMED_LOTS_IN_A_SLICE: usize = 4_096;
+const CALLED_LOTS_IN_A_SLICE: usize = 512;
 
 impl SaleHandler<'_> {
     pub(super) fn set_terms(&mut self, terms: Terms) -> Result<(), Refusal> {
@@ -67,10 +69,10 @@ impl SaleHandler<'_> {
             return Err(overtaken());
         }
         let added: Vec<&Arc<Entry>> = staged.iter().filter(|entry| sale.catalogue.get(&entry.lot).is_none()).collect();
-        let openings =
-            self.openings(sale.catalogue.closings(added, order.as_deref(), &sale.terms, sale.view.state, self.now)?);
+        let closings = sale.catalogue.closings(added, order.as_deref(), &sale.terms, sale.view.state, self.now)?;
+        let lots = closings.iter().map(|(entry, _)| entry.lot.clone()).collect();
         self.record(SaleFact::Adopted { import, order });
-        self.list(openings, self.sale.view.state);
+        self.list(lots, self.sale.view.state);
         Ok(())
     }
 
@@ -83,31 +85,44 @@ impl SaleHandler<'_> {
             return Err(Refusal::conflict("no_lots", "the sale has no lots; add some, then open it"));
         }
         check_size(catalogue.order().len(), format)?;
-        let closings =
-            catalogue.iter().enumerate().map(|(place, entry)| closing(entry, place, &self.sale.terms, self.now));
-        let openings = self.openings(closings.collect::<Result<_, _>>()?);
-        self.list(openings, if format == Format::Timed { SaleState::Running } else { SaleState::Open });
+        catalogue.check_closings(&self.sale.terms, self.now)?;
+        self.list(catalogue.order().into(), if format == Format::Timed { SaleState::Running } else { SaleState::Open });
         Ok(())
     }
 
-    fn openings(&self, closings: Vec<Closing>) -> Openings {
-        let (terms, paused) = (&self.sale.terms, self.sale.view.state == SaleState::Paused);
-        let mut openings = Openings::new();
-        for (entry, closes_at) in closings {
-            let opening = Opening { start: entry.start, reserve: entry.reserve, closes_at, paused };
-            let partition = self.partitions.of_lot(&self.sale.id, terms.format, &entry.lot);
-            openings.entry(partition).or_default().push((entry.lot.clone(), opening));
+    /// Lists the next slice, if any lots are waiting.
+    pub(super) fn list_deferred(&mut self, then: SaleState) {
+        let slice: Vec<LotNumber> = self.sale.deferred.iter().take(self.lots_in_a_slice()).cloned().collect();
+        if !slice.is_empty() {
+            self.record(SaleFact::Listed(slice.len()));
+            self.list(slice, then);
         }
-        openings
     }
 
-    fn list(&mut self, openings: Openings, then: SaleState) {
-        let Terms { format, ref increments, ref currency, countdown_ms, self_outbid, .. } = *self.sale.terms;
+    /// Tells each lot's partition of it. Many go in slices, each once the last is confirmed, so that bids pass between.
+    fn list(&mut self, lots: Vec<LotNumber>, then: SaleState) {
+        if lots.len() > self.lots_in_a_slice() {
+            self.record(SaleFact::Deferred(lots));
+            return self.list_deferred(then);
+        }
+        let (catalogue, terms) = (&self.sale.catalogue, &self.sale.terms);
+        let mut openings: BTreeMap<Partition, Vec<(LotNumber, Opening)>> = BTreeMap::new();
+        for lot in lots {
+            let Some((entry, place)) = catalogue.get(&lot).zip(catalogue.place_of(&lot)) else { continue };
+            let (closes_at, paused) = (closing_time(entry, place, terms), then == SaleState::Paused);
+            let opening = Opening { start: entry.start, reserve: entry.reserve, closes_at, paused };
+            openings.entry(self.partitions.of_lot(&self.sale.id, terms.format, &lot)).or_default().push((lot, opening));
+        }
+        let Terms { format, ref increments, ref currency, countdown_ms, self_outbid, .. } = **terms;
         let decimals = currency.decimals();
         let rules = BidRules { format, increments: increments.clone(), decimals, countdown_ms, self_outbid };
         let orders =
             openings.into_iter().map(|(partition, lots)| (partition, Order::List { rules: rules.clone(), lots }));
         self.order_and_await(orders.collect(), then);
+    }
+
+    fn lots_in_a_slice(&self) -> usize {
+        if self.sale.terms.format == Format::Timed { TIMED_LOTS_IN_A_SLICE } else { CALLED_LOTS_IN_A_SLICE }
     }
 }
 

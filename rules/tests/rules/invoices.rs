@@ -1,6 +1,6 @@
-//! What a sale owes when it invoices each lot as it sells.
+//! What a sale owes as its lots sell, and when it ends.
 
-use gavel_proto::{Money, job::Queue, sale::SaleState};
+use gavel_proto::{Money, Paddle, document::Draft, job::Queue, sale::SaleState};
 use gavel_rules::message::Report;
 use serde_json::json;
 
@@ -76,4 +76,30 @@ fn later_edits_do_not_reach_an_invoice() {
     let draft = room.drafts()[0];
     let printed = (draft.buyer.name.as_str(), draft.buyer.address.as_deref(), draft.lines[0].title.as_str());
     assert_eq!(printed, ("Ada", Some("1 High Street"), "Vase"));
+}
+
+#[test]
+fn a_large_sale_bills_its_buyers_in_slices_and_a_correction_meanwhile_splits_no_invoice() {
+    const BUYERS: u32 = 200;
+    let terms =
+        json!({"format": "timed", "first_closes_at": OPENING + 60_000, "stagger_ms": 0, "invoicing": "per_buyer"});
+    let mut room = Saleroom::open(terms, Saleroom::plain_lots(2 * BUYERS as usize));
+    let paddle = |n: u32| Paddle(1_000 + n % BUYERS);
+    let buyer = |n| json!({"id": bidder_id(paddle(n)), "name": "A buyer", "paddle": paddle(n)});
+    room.register((0..BUYERS).map(buyer).collect()).unwrap();
+    room.act(json!({"action": "move", "lot": "400", "after": "2"})).unwrap();
+    for n in 1..=2 * BUYERS {
+        room.knock_down(&n.to_string(), paddle(n), pounds(100));
+    }
+    assert_eq!((room.sale.view().state, room.drafts().len()), (SaleState::Ended, 64));
+    assert_eq!(room.replayed(), room.sale);
+    assert!(room.sale.deadline() > Some(room.now));
+
+    room.act_on("199", json!({"action": "sell", "paddle": paddle(199), "amount": pounds(90)})).unwrap();
+    room.wait(10);
+    let lots = |draft: &Draft| Vec::from_iter(draft.lines.iter().map(|line| line.lot.to_string()));
+    assert_eq!(lots(room.drafts()[0]), ["400", "200"]);
+    assert_eq!(lots(room.drafts()[64]), ["199", "399"]);
+    assert_eq!((room.drafts().len(), room.sale.deadline()), (BUYERS as usize, None));
+    assert!(room.drafts().iter().all(|draft| draft.lines.len() == 2));
 }

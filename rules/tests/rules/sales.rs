@@ -6,6 +6,7 @@ use gavel_proto::{
     sale::{SaleCommand, SaleState},
     terms::Terms,
 };
+use gavel_rules::sale::{Sale, SaleFact};
 use serde_json::{Value, json};
 
 use crate::fixtures::{A, B, COUNTDOWN_MS, OPENING, Saleroom, pounds};
@@ -134,4 +135,24 @@ fn a_pause_between_lots_holds_back_the_next() {
     room.act(json!({"action": "resume"})).unwrap();
     room.wait(3_000);
     assert_eq!(room.bid("2", A, pounds(100)), Outcome::Accepted);
+}
+
+#[test]
+fn a_long_catalogue_opens_in_slices_and_the_sale_runs_only_after_the_last() {
+    let terms = json!({"format": "timed", "first_closes_at": OPENING + 60_000, "stagger_ms": 10});
+    let room = Saleroom::open(terms, Saleroom::plain_lots(9_000));
+    assert_eq!((room.sale.view().state, room.lots.len()), (SaleState::Running, 9_000));
+    assert_eq!(room.lot("9000").closes_at, Some(OPENING + 149_990));
+
+    // Whichever record a new owner loads last, it finds the sale neither ready nor at rest.
+    let (mut sale, mut slices) = (Sale::from_first(room.sale.id(), &room.log[0]).unwrap(), Vec::new());
+    for record in &room.log[1..room.log.len() - 1] {
+        sale.apply(record);
+        match record.fact {
+            SaleFact::Listed(count) => slices.push(count),
+            SaleFact::Confirmed => assert!(sale.is_draft() && !sale.is_ready() && !sale.is_at_rest()),
+            _ => {}
+        }
+    }
+    assert_eq!(slices, [4_096, 4_096, 808]);
 }

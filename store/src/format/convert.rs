@@ -21,8 +21,8 @@ pub trait FromLive: IntoLive {
     fn from_live(live: &Self::Live) -> Self;
 }
 
-/// Declares structs that have the same fields as their live types.
-macro_rules! stored_structs {
+/// Declares structs that a later version has replaced, and so are only read.
+macro_rules! superseded_structs {
     ($($(#[$meta:meta])* $name:ident = $live:ty { $($(#[$field_meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
         #[derive(serde::Serialize, serde::Deserialize)]
         $(#[$meta])*
@@ -38,6 +38,13 @@ macro_rules! stored_structs {
                 Self::Live { $($field: self.$field.into_live(),)* }
             }
         }
+    )*};
+}
+
+/// Declares structs that have the same fields as their live types.
+macro_rules! stored_structs {
+    ($($(#[$meta:meta])* $name:ident = $live:ty { $($(#[$field_meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
+        superseded_structs! { $(#[$meta])* $name = $live { $($(#[$field_meta])* $field: $type),* } }
 
         impl $crate::format::FromLive for $name {
             #[inline]
@@ -48,8 +55,8 @@ macro_rules! stored_structs {
     )*};
 }
 
-/// Declares enums that have the same variants as their live types. A variant's one unnamed field is given a name here.
-macro_rules! stored_enums {
+/// Declares enums that a later version has replaced, and so are only read.
+macro_rules! superseded_enums {
     ($($(#[$meta:meta])* $name:ident = $live:ty {
         $($variant:ident
             $(($only:ident: $only_type:ty))?
@@ -75,6 +82,20 @@ macro_rules! stored_enums {
                     })*
                 }
             }
+        }
+    )*};
+}
+
+/// Declares enums that have the same variants as their live types. A variant's one unnamed field is given a name here.
+macro_rules! stored_enums {
+    ($($(#[$meta:meta])* $name:ident = $live:ty {
+        $($variant:ident
+            $(($only:ident: $only_type:ty))?
+            $({ $($(#[$field_meta:meta])* $field:ident: $type:ty),* $(,)? })?
+        ),* $(,)?
+    })*) => {$(
+        superseded_enums! {
+            $(#[$meta])* $name = $live { $($variant $(($only: $only_type))? $({ $($(#[$field_meta])* $field: $type),* })?),* }
         }
 
         impl $crate::format::FromLive for $name {

@@ -9,6 +9,9 @@ pub fn text(file: &str) -> String {
     fs::read_to_string(format!("{}/tests/store/version_1/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
+/// What format 2 adds. A sale's records are stored as these lines.
+pub const SALE_OF_VERSION_2: &str = include_str!("version_2/sale.jsonl");
+
 pub fn bytes(name: &str) -> Vec<Vec<u8>> {
     text(&format!("{name}.hex")).lines().map(|line| hex::decode(line).unwrap()).collect()
 }

@@ -82,7 +82,7 @@ fn stored_bytes_are_read_as_they_were_written() {
     assert_keeps("sale_summaries", &sales);
 }
 
-/// Format 2 has the records of format 1, so only the version byte and the checksum that covers it may differ.
+/// Format 2 only adds to the records of format 1, so only the version byte and the checksum that covers it may differ.
 #[test]
 fn records_are_still_written_byte_for_byte() {
     fn assert_same<R: Versioned + Debug>(name: &str, checksum_bytes: usize) {
@@ -99,6 +99,17 @@ fn records_are_still_written_byte_for_byte() {
     assert_same::<SaleRecord>("sale", 12);
     assert_same::<LotSummary>("lot_summaries", 4);
     assert_same::<SaleSummary>("sale_summaries", 4);
+}
+
+#[test]
+fn the_records_that_format_2_adds_are_stored_as_their_samples_and_are_no_part_of_format_1() {
+    for line in frozen::SALE_OF_VERSION_2.lines() {
+        let (mut stored, mut written) = (Vec::new(), Vec::new());
+        codec::encode_into(&line, &mut stored);
+        SaleRecord::decode_next(2, &mut &stored[..]).unwrap().encode_into(&mut written);
+        assert_eq!(written, stored, "{line}");
+        assert_eq!(SaleRecord::decode_next(1, &mut &stored[..]), None);
+    }
 }
 
 #[test]
@@ -173,7 +184,7 @@ fn every_stored_variant_has_a_frozen_sample() {
     macro_rules! check {
         ($unknown:expr, $file:literal: $($stored:ty)*) => {$(
             for name in variants::<$stored>($unknown) {
-                let is_there = frozen::text($file).contains(&format!("\"{name}\""));
+                let is_there = (frozen::text($file) + frozen::SALE_OF_VERSION_2).contains(&format!("\"{name}\""));
                 assert!(is_there, "add a line with {}::{name} to {}", stringify!($stored), $file);
             }
         )*};

@@ -6,8 +6,30 @@ use gavel_rules::{message, sale as rules};
 use super::{Actor, BookFact, LotState, Refusal, TaxScheme, Terms};
 use crate::{format::convert::Shared, summary};
 
-stored_structs! {
+superseded_structs! {
     SaleRecord = rules::SaleRecord { at: Timestamp, fact: SaleFact }
+}
+
+superseded_enums! {
+    SaleFact = rules::SaleFact {
+        Terms(terms: Shared<Terms>),
+        Staged { import: u64, offset: usize, entries: Vec<Shared<Entry>> },
+        Adopted { import: u64, order: Option<Vec<LotNumber>> },
+        Moved { lot: LotNumber, after: Option<LotNumber> },
+        Registered(bidders: Vec<Shared<Bidder>>),
+        Acted { instruction: SaleInstruction, refusal: Option<Refusal> },
+        Ordered { partitions: usize, then: SaleState },
+        Confirmed,
+        Became(state: SaleState),
+        Called(lot: Option<LotNumber>),
+        Announced(text: Option<String>),
+        Resulted { lot: LotNumber, result: LotResult },
+        Books(fact: BookFact),
+        Sealed,
+    }
+}
+
+stored_structs! {
     Entry = catalogue::Entry {
         lot: LotNumber,
         title: String,
@@ -40,22 +62,6 @@ stored_structs! {
 }
 
 stored_enums! {
-    SaleFact = rules::SaleFact {
-        Terms(terms: Shared<Terms>),
-        Staged { import: u64, offset: usize, entries: Vec<Shared<Entry>> },
-        Adopted { import: u64, order: Option<Vec<LotNumber>> },
-        Moved { lot: LotNumber, after: Option<LotNumber> },
-        Registered(bidders: Vec<Shared<Bidder>>),
-        Acted { instruction: SaleInstruction, refusal: Option<Refusal> },
-        Ordered { partitions: usize, then: SaleState },
-        Confirmed,
-        Became(state: SaleState),
-        Called(lot: Option<LotNumber>),
-        Announced(text: Option<String>),
-        Resulted { lot: LotNumber, result: LotResult },
-        Books(fact: BookFact),
-        Sealed,
-    }
     SaleState = sale::SaleState { Draft, Open, Running, Paused, Ended }
     #[serde(tag = "action")]
     SaleAction = action::SaleAction {
