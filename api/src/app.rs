@@ -1,10 +1,10 @@
 //! What the HTTP handlers share, and the ways in which a request reaches a sale.
 
-use std::{ops::Deref, sync::Arc, time::Duration};
+use std::{ops::Deref, path::PathBuf, sync::Arc, time::Duration};
 
-use gavel_gateway::{Gateway, router::REQUEST_TIMEOUT_MS};
+use gavel_gateway::{Handle, router::REQUEST_TIMEOUT_MS};
 use gavel_proto::{
-    LotKey, Refusal, SaleId,
+    LotKey, Refusal, SaleId, Timestamp,
     action::LotAction,
     link::{Command, Reply},
     roster::{Partition, Role},
@@ -12,19 +12,25 @@ use gavel_proto::{
 };
 use gavel_rules::sale::Sale;
 use gavel_store::{
-    LogName,
+    LogName, Store,
     archive::Logs,
     files::Files,
     folded::{FoldedLog, FoldedSale},
     members::PollResult,
 };
-use gavel_web::Pages;
 use tokio::{
-    sync::{Semaphore, oneshot},
-    time::timeout,
+    sync::Mutex,
+    time::{Instant, timeout},
 };
 
-use crate::{Policy, error::ApiError, limits, rate_limit::RateLimit, tokens::Keys};
+use crate::{
+    Policy,
+    edition::Editions,
+    error::ApiError,
+    rate_limit::RateLimit,
+    server::{addresses::Addresses, lanes::Lanes, metrics::HttpMetrics, threads},
+    tokens::Keys,
+};
 
 /// While a request waits for other gateways, the roster is read this often.
 const EAGER_POLL: Duration = Duration::from_millis(5);
@@ -32,14 +38,26 @@ const EAGER_POLL: Duration = Duration::from_millis(5);
 pub type AppState = axum::extract::State<Arc<App>>;
 
 pub struct App {
-    gateway: Arc<Gateway>,
+    pub gateway: Handle,
+    pub store: Store,
     pub files: Files,
     pub keys: Arc<Keys>,
-    pub pages: Pages,
+    /// Used in place of the built-in pages.
+    pub pages: Option<PathBuf>,
     pub registrations: RateLimit,
-    heavy_work: Semaphore,
-    loading: tokio::sync::Mutex<()>,
+    pub addresses: Addresses,
+    pub lanes: Lanes,
+    pub editions: Editions,
+    pub metrics: HttpMetrics,
+    /// The last reading of the sales' version, with when it was asked for.
+    sales_version: Mutex<Option<(Instant, Result<u64, ApiError>)>>,
+    /// Sales are loaded one at a time. Archived ones take turns among themselves, so that they delay no bidder.
+    loading: Mutex<()>,
+    loading_archived: Mutex<()>,
 }
+
+/// A sale as it was at one moment. It never changes, so it can be read for any length of time.
+pub struct Snapshot(Arc<FoldedSale>);
 
 /// Who must have applied a change before it is answered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,50 +66,91 @@ pub enum Reach {
     EveryGateway,
 }
 
-impl Deref for App {
-    type Target = Gateway;
+impl Deref for Snapshot {
+    type Target = Sale;
 
-    fn deref(&self) -> &Gateway {
-        &self.gateway
+    fn deref(&self) -> &Sale {
+        self.0.sale.as_ref().expect("only a sound sale is wrapped")
+    }
+}
+
+impl Snapshot {
+    /// How much of the sale's log it reflects.
+    pub fn blocks(&self) -> usize {
+        self.0.cursor.blocks
     }
 }
 
 impl App {
-    pub fn new(gateway: Arc<Gateway>, files: Files, keys: Arc<Keys>, policy: &Policy) -> Self {
+    pub fn new(
+        gateway: Handle,
+        store: Store,
+        files: Files,
+        keys: Arc<Keys>,
+        policy: &Policy,
+        metrics: HttpMetrics,
+    ) -> Self {
         Self {
             gateway,
+            store,
             files,
             keys,
-            pages: policy.pages.clone().map_or(Pages::BuiltIn, Pages::Folder),
+            pages: policy.pages.clone(),
             registrations: RateLimit::per_minute(policy.registrations_per_minute),
-            heavy_work: Semaphore::new(limits::HEAVY_REQUESTS),
-            loading: tokio::sync::Mutex::default(),
+            addresses: Addresses::new(policy.addresses.clone()),
+            lanes: Lanes::default(),
+            editions: Editions::default(),
+            metrics,
+            sales_version: Mutex::default(),
+            loading: Mutex::default(),
+            loading_archived: Mutex::default(),
         }
     }
 
-    /// Reads a sale as this gateway follows it, which may be a few milliseconds behind.
-    pub async fn followed<T>(&self, id: &SaleId, read: impl FnOnce(&Sale) -> T) -> Result<T, ApiError> {
-        if self.hub().folded(id).is_none() {
-            self.follow(id).await?;
+    pub fn now(&self) -> Timestamp {
+        self.gateway.clock().now()
+    }
+
+    pub fn housekeep(&self) {
+        self.addresses.forget_idle(self.now());
+        self.editions.keep_only(|sale| self.gateway.is_following(sale));
+    }
+
+    /// A sale as this gateway follows it, which may be a few milliseconds behind.
+    pub async fn snapshot(&self, id: &SaleId) -> Result<Snapshot, ApiError> {
+        if self.gateway.snapshot(id).is_none() {
+            Box::pin(self.follow(id)).await?;
         }
-        match self.hub().folded(id).map(|folded| (&folded.sale, &folded.damage)) {
-            Some((Some(sale), _)) => Ok(read(sale)),
-            Some((_, Some(damage))) => Err(damage.clone().into()),
-            _ => Err(ApiError::unavailable("the sale could not be read")),
+        let unread = || ApiError::unavailable("the sale could not be read");
+        let folded = self.gateway.snapshot(id).ok_or_else(unread)?;
+        if folded.sale.is_some() {
+            Ok(Snapshot(folded))
+        } else {
+            Err(folded.damage.clone().map_or_else(unread, Into::into))
         }
     }
 
-    /// Reads a sale with every change that was answered before this call, on any gateway.
-    pub async fn sale<T>(&self, id: &SaleId, read: impl FnOnce(&Sale) -> T) -> Result<T, ApiError> {
+    /// A sale with every change that was answered before this call, on any gateway.
+    pub async fn current(&self, id: &SaleId) -> Result<Snapshot, ApiError> {
         self.catch_up(Reach::ThisGateway).await?;
-        self.followed(id, read).await
+        self.snapshot(id).await
+    }
+
+    /// Reads [`Self::snapshot`].
+    pub async fn followed<T>(&self, id: &SaleId, read: impl FnOnce(&Sale) -> T) -> Result<T, ApiError> {
+        Ok(read(&*self.snapshot(id).await?))
+    }
+
+    /// Reads [`Self::current`].
+    pub async fn sale<T>(&self, id: &SaleId, read: impl FnOnce(&Sale) -> T) -> Result<T, ApiError> {
+        Ok(read(&*self.current(id).await?))
     }
 
     /// Has the sale's owner carry out a command, and waits until its partitions have confirmed it and it has reached
     /// the gateways.
     pub async fn command(&self, id: &SaleId, command: SaleCommand, reach: Reach) -> Result<(), ApiError> {
         self.send_command(id, command).await?;
-        let mut applied = self.applied.subscribe();
+        let mut applied = self.gateway.applied();
         let confirmed = async {
             while !self.sale(id, Sale::is_ready).await? {
                 applied.changed().await.ok();
@@ -112,11 +171,10 @@ impl App {
             Command::Lot(key, it)
                 if it.action == (LotAction::Withdraw {}) && self.store.archive_of(&key.sale).await?.is_none() => {}
             Command::Sale(sale, _) | Command::Lot(LotKey { sale, .. }, _) | Command::Bid(LotKey { sale, .. }, _) => {
-                self.hub().require_unsealed(sale)?
+                self.gateway.snapshot(sale).and_then(|it| it.sale.as_ref().map(Sale::require_unsealed)).transpose()?;
             }
         }
-        let receiver = self.with_hub(|hub| hub.submit(partition, command));
-        answer(receiver.ok_or_else(|| ApiError::unavailable("too many requests are unanswered"))?).await
+        answer(self.gateway.ask(partition, command).await?)
     }
 
     /// The one way to read a log's blocks, whether its sale is archived or not.
@@ -124,18 +182,22 @@ impl App {
         Logs::new(self.store.clone(), self.files.clone())
     }
 
-    /// Runs work that is too long for the loop on another thread.
     pub async fn run_blocking<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> T {
-        tokio::task::spawn_blocking(work).await.expect("a panic ends the process")
+        threads::run_blocking(work).await
     }
 
-    /// Hold it for as long as a large body or its result is in memory.
-    pub async fn heavy_permit(&self) -> Result<impl Drop, ApiError> {
-        Ok(with_timeout(self.heavy_work.acquire()).await?.expect("the semaphore is never closed"))
+    /// Requests that ask while Redis is being read share the next reading, so a crowd costs Redis little.
+    async fn sales_version(&self) -> Result<u64, ApiError> {
+        let needed_at = Instant::now();
+        let mut last = self.sales_version.lock().await;
+        match &*last {
+            Some((asked_at, version)) if *asked_at > needed_at => version.clone(),
+            _ => last.insert((Instant::now(), self.store.sales_version().await.map_err(Into::into))).1.clone(),
+        }
     }
 
     async fn catch_up(&self, reach: Reach) -> Result<(), ApiError> {
-        let version = self.store.sales_version().await?;
+        let version = with_timeout(self.sales_version()).await??;
         self.until(|polled| {
             let mut gateways = polled.roster.with_role(Role::Gateway).filter(|_| reach == Reach::EveryGateway);
             polled.sales_version >= version && gateways.all(|(_, gateway)| gateway.sales_seen >= version)
@@ -144,10 +206,10 @@ impl App {
     }
 
     async fn until(&self, is_done: impl Fn(&PollResult) -> bool) -> Result<(), ApiError> {
-        let mut applied = self.applied.subscribe();
+        let mut applied = self.gateway.applied();
         with_timeout(async {
             while !is_done(&applied.borrow_and_update()) {
-                self.wakeups.poll.notify_one();
+                self.gateway.poll_now();
                 applied.changed().await.ok();
                 if !is_done(&applied.borrow()) {
                     tokio::time::sleep(EAGER_POLL).await;
@@ -159,40 +221,30 @@ impl App {
 
     /// Loads a sale once, however many ask at the same moment, and hands it to the follower.
     async fn follow(&self, id: &SaleId) -> Result<(), ApiError> {
-        if !self.hub().is_following(id) && !self.store.has_sale(id).await? {
-            return Err(unknown_sale(id).into());
-        }
-        let alone = with_timeout(self.loading.lock()).await?;
-        if !self.hub().is_following(id) {
-            let mut folded = FoldedLog::empty(LogName::Sale(id.clone()));
-            self.logs().catch_up(&mut folded).await?;
-            if let FoldedLog::Sale(id, folded) = folded {
-                self.hub().start_following(id, *folded);
+        if !self.gateway.is_following(id) {
+            if !self.store.has_sale(id).await? {
+                return Err(unknown_sale(id).into());
+            }
+            let is_archived = self.store.archive_of(id).await?.is_some();
+            let _alone = with_timeout(if is_archived { &self.loading_archived } else { &self.loading }.lock()).await?;
+            if !self.gateway.is_following(id) {
+                self.load(id).await?;
             }
         }
-        drop(alone);
-        self.until(|_| {
-            let mut hub = self.hub();
-            hub.folded(id).is_some() || !hub.is_following(id)
-        })
-        .await?;
-        self.read_to_the_seal(id).await
+        self.until(|_| self.gateway.snapshot(id).is_some() || !self.gateway.is_following(id)).await?;
+        // The follower reads only Redis, so it misses the end of a log that was archived just after it was loaded.
+        let unsealed = self.gateway.snapshot(id).filter(|it| it.sale.as_ref().is_some_and(|sale| !sale.is_sealed()));
+        if unsealed.is_some() && self.store.archive_of(id).await?.is_some() {
+            self.load(id).await?;
+        }
+        Ok(())
     }
 
-    /// The follower reads only Redis, so it misses the end of a log that was archived just after it was loaded.
-    async fn read_to_the_seal(&self, id: &SaleId) -> Result<(), ApiError> {
-        let unsealed = |folded: &&FoldedSale| folded.sale.as_ref().is_some_and(|sale| !sale.is_sealed());
-        let Some(mut place) = self.hub().folded(id).filter(unsealed).map(|it| it.cursor.blocks) else { return Ok(()) };
-        let (mut logs, log) = (self.logs(), LogName::Sale(id.clone()));
-        while self.store.archive_of(id).await?.is_some() {
-            let blocks = logs.blocks(&log, place).await?;
-            if blocks.is_empty() {
-                break;
-            }
-            for block in blocks {
-                self.with_hub(|hub| hub.apply_block(id, place, &block));
-                place += 1;
-            }
+    async fn load(&self, id: &SaleId) -> Result<(), ApiError> {
+        let (mut logs, mut folded) = (self.logs(), FoldedLog::empty(LogName::Sale(id.clone())));
+        let loading = threads::run_apart(async move { logs.catch_up(&mut folded).await.map(|()| folded) });
+        if let FoldedLog::Sale(id, folded) = loading.await? {
+            self.gateway.follow(id, *folded).await;
         }
         Ok(())
     }
@@ -202,14 +254,13 @@ pub fn unknown_sale(id: &SaleId) -> Refusal {
     Refusal::not_found("unknown_sale", format!("there is no sale {id}, or it is not open yet"))
 }
 
-pub async fn answer(receiver: oneshot::Receiver<Reply>) -> Result<Reply, ApiError> {
-    match receiver.await {
-        Ok(Reply::Refused(refusal)) => Err((*refusal).into()),
-        Ok(reply) => Ok(reply),
-        Err(_) => Err(ApiError::outcome_unknown()),
+pub fn answer(reply: Reply) -> Result<Reply, ApiError> {
+    match reply {
+        Reply::Refused(refusal) => Err((*refusal).into()),
+        reply => Ok(reply),
     }
 }
 
-async fn with_timeout<T>(wait: impl Future<Output = T>) -> Result<T, ApiError> {
+pub async fn with_timeout<T>(wait: impl Future<Output = T>) -> Result<T, ApiError> {
     timeout(Duration::from_millis(REQUEST_TIMEOUT_MS), wait).await.map_err(|_| ApiError::outcome_unknown())
 }

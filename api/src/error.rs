@@ -3,13 +3,14 @@ use axum::{
     http::{StatusCode, header},
     response::{AppendHeaders, IntoResponse, Response},
 };
+use gavel_gateway::Unanswered;
 use gavel_proto::{Invalid, Refusal, RefusalKind};
 use gavel_store::{StoreError, block::Damage};
 use serde::Serialize;
 
 use crate::tokens::BadToken;
 
-#[derive(Debug, Serialize, utoipa::ToSchema)]
+#[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
 pub struct ApiError {
     #[serde(skip)]
     pub status: StatusCode,
@@ -42,6 +43,10 @@ impl ApiError {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", format!("{cause}; send the same request again"))
     }
 
+    pub fn busy() -> Self {
+        Self::unavailable("this gateway is busy")
+    }
+
     pub fn outcome_unknown() -> Self {
         let message = "the cluster did not answer in time, so the outcome is unknown; send the same request again";
         Self::new(StatusCode::SERVICE_UNAVAILABLE, "outcome_unknown", message)
@@ -58,6 +63,15 @@ impl From<Refusal> for ApiError {
             RefusalKind::Damaged => StatusCode::INTERNAL_SERVER_ERROR,
         };
         Self::new(status, &code, message)
+    }
+}
+
+impl From<Unanswered> for ApiError {
+    fn from(unanswered: Unanswered) -> Self {
+        match unanswered {
+            Unanswered::Full => Self::unavailable("too many requests are unanswered"),
+            Unanswered::OutcomeUnknown => Self::outcome_unknown(),
+        }
     }
 }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use axum::{
-    body::{Body, Bytes, HttpBody},
+    body::{Body, Bytes},
     extract::FromRequestParts,
-    http::{HeaderMap, StatusCode, header, request::Parts},
+    http::{HeaderMap, header, request::Parts},
 };
 use gavel_proto::{LotNumber, Money, Paddle, RequestId, Timestamp, bid::Channel, socket::read_json};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -13,7 +13,6 @@ use serde::{Deserialize, de::DeserializeOwned};
 use crate::{
     app::App,
     error::ApiError,
-    limits,
     tokens::{BadToken, Caller},
 };
 
@@ -54,19 +53,13 @@ pub fn caller(headers: &HeaderMap, app: &App) -> Result<Caller, ApiError> {
     Ok(app.keys.identify(token.transpose()?, app.now())?)
 }
 
-pub async fn bytes(body: Body, most_bytes: usize) -> Result<Bytes, ApiError> {
-    let too_large = || ApiError::too_large(format!("the body may have {most_bytes} bytes, and must arrive whole"));
-    if body.size_hint().lower() > most_bytes as u64 {
-        return Err(too_large());
-    }
-    let reading = tokio::time::timeout(limits::BODY_TIMEOUT, axum::body::to_bytes(body, most_bytes)).await;
-    reading
-        .map_err(|_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "timeout", "the body came too slowly"))?
-        .map_err(|_| too_large())
+/// The request's lane has taken the body in whole, and checked its size.
+pub async fn bytes(body: Body) -> Bytes {
+    axum::body::to_bytes(body, usize::MAX).await.expect("the body is in memory")
 }
 
 pub async fn json<T: DeserializeOwned>(body: Body) -> Result<T, ApiError> {
-    let bytes = bytes(body, limits::SMALL_BODY_BYTES).await?;
+    let bytes = bytes(body).await;
     // serde would take an array for the fields in their order.
     if bytes.trim_ascii_start().starts_with(b"[") {
         return Err(ApiError::invalid("send a JSON object, not an array"));
@@ -76,7 +69,7 @@ pub async fn json<T: DeserializeOwned>(body: Body) -> Result<T, ApiError> {
 
 /// For a route that takes no body.
 pub async fn nothing(body: Body) -> Result<(), ApiError> {
-    match bytes(body, limits::SMALL_BODY_BYTES).await?.trim_ascii() {
+    match bytes(body).await.trim_ascii() {
         b"" | b"{}" | b"null" => Ok(()),
         _ => Err(ApiError::invalid("this route takes no body")),
     }
@@ -115,7 +108,7 @@ pub async fn action<T: DeserializeOwned>(body: Body) -> Result<ActionRequest<T>,
         method: Option<String>,
     }
 
-    let bytes = bytes(body, limits::SMALL_BODY_BYTES).await?;
+    let bytes = bytes(body).await;
     let mut fields: serde_json::Map<String, serde_json::Value> = read_json(&bytes)?;
     let Fields { id, if_seq, action: name, .. } = read_json(&bytes)?;
     fields.retain(|name, _| name != "id" && name != "if_seq");

@@ -1,6 +1,11 @@
-//! A gateway's HTTP side: routes, tokens and permissions. Upgraded sockets are handed to `gavel-gateway`.
+//! A gateway's HTTP side, on threads of its own: connections, TLS, routes, tokens and permissions. Upgraded sockets are
+//! handed to `gavel-gateway`.
+
+pub mod tls;
 
 mod app;
+mod asset;
+mod edition;
 mod error;
 mod extract;
 mod limits;
@@ -9,6 +14,7 @@ mod paging;
 mod permissions;
 mod rate_limit;
 mod routes;
+mod server;
 mod slices;
 mod tokens;
 mod upload;
@@ -17,11 +23,17 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Context;
 use gavel_gateway::{Setup, SocketPolicy};
-use gavel_runtime::{node::NodeFlags, process};
+use gavel_runtime::{metrics::Metrics, node::NodeFlags, process};
 use gavel_store::files::Files;
-use tokio::net::TcpListener;
+use tokio::task::JoinSet;
 
-use crate::{app::App, tokens::Keys};
+pub use crate::server::{Ports, SecurePort};
+use crate::{
+    app::App,
+    server::{Server, addresses::AddressPolicy, metrics::HttpMetrics, threads},
+    tls::{Tls, TlsFlags},
+    tokens::Keys,
+};
 
 #[derive(Debug, Clone, clap::Args)]
 #[group(id = "gateway")]
@@ -36,6 +48,8 @@ pub struct Flags {
     pub redis_dir: Option<PathBuf>,
     #[command(flatten)]
     pub policy: Policy,
+    #[command(flatten)]
+    pub tls: TlsFlags,
 }
 
 // What the house allows its clients.
@@ -43,6 +57,8 @@ pub struct Flags {
 pub struct Policy {
     #[command(flatten)]
     pub sockets: SocketPolicy,
+    #[command(flatten)]
+    pub addresses: AddressPolicy,
     /// Requests to register that one gateway takes from the public in a minute; 0 takes none
     #[arg(long, env = "GAVEL_REGISTRATIONS_PER_MINUTE", default_value_t = 60, value_name = "N")]
     pub registrations_per_minute: u32,
@@ -54,15 +70,29 @@ pub struct Policy {
     pub pages: Option<PathBuf>,
 }
 
-/// The caller binds the port, so that several gateways can share it.
-pub fn run(Flags { node, files, redis_dir, policy }: Flags, listener: std::net::TcpListener) -> anyhow::Result<()> {
+/// The caller binds the ports, so that several gateways can share them.
+pub fn run(Flags { node, files, redis_dir, policy, tls }: Flags, ports: Ports) -> anyhow::Result<()> {
     let keys = Arc::new(Keys::from_environment()?);
     let files = Files::open(&files).with_context(|| format!("--files: cannot use {}", files.display()))?;
-    let setup = Setup { node, redis_dir, policy: policy.sockets.clone(), authenticator: keys.clone() };
-    process::run_loop(gavel_gateway::serve(setup, |gateway, readiness| {
-        let routes = routes::all(App::new(gateway, files, keys, &policy), &policy, readiness)?;
-        listener.set_nonblocking(true)?;
-        let most_connections = gavel_gateway::limits::http_connections();
-        Ok(gavel_runtime::http::serve(TcpListener::from_std(listener)?, routes, most_connections))
-    }))
+    let (mut registry, threads) = (Metrics::default(), threads::start()?);
+    let metrics = HttpMetrics::new(&mut registry);
+    let setup = Setup { node, redis_dir, policy: policy.sockets.clone(), authenticator: keys.clone(), registry };
+    let mut started = None;
+    let outcome = process::run_loop(gavel_gateway::serve(setup, |gateway, store, readiness| {
+        let tls = Tls::new(tls, store.separate(), metrics.certificate_expiry.clone())?;
+        let app = Arc::new(App::new(gateway, store, files, keys, &policy, metrics.clone()));
+        let server = started.insert(Server::new(app.clone(), routes::all(app, &policy, readiness)?, tls)).clone();
+        let threads = threads.handle().clone();
+        Ok(async move {
+            // Dropping the set stops the accepting, and leaves open connections alone.
+            let mut accepting = JoinSet::new();
+            accepting.spawn_on(server.accept(ports), &threads);
+            accepting.join_next().await;
+        })
+    }));
+    if let Some(server) = started {
+        threads.block_on(server.finish_replies());
+    }
+    threads.shutdown_background();
+    outcome
 }

@@ -6,11 +6,29 @@ pub const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 pub const SMALL_BODY_BYTES: usize = 64 << 10;
 pub const BIDDERS_BODY_BYTES: usize = 16 << 20;
 pub const BIDDERS_IN_A_REQUEST: usize = 20_000;
+/// With this many unapproved bidders, a sale takes no more from the public, who could otherwise fill Redis.
+pub const APPLICANTS: usize = 20_000;
 pub const CATALOGUE_BODY_BYTES: usize = 64 << 20;
 pub const ABSENTEE_BIDS_IN_A_REQUEST: usize = 2_000;
 pub const PHOTOGRAPH_BYTES: usize = 40 << 20;
 /// Imports and exports beyond this many wait for their turn.
 pub const HEAVY_REQUESTS: usize = 2;
+/// Lists and other bulk requests that run at once: for the public and bidders, and for staff.
+pub const PUBLIC_REQUESTS: usize = 2;
+pub const OFFICE_REQUESTS: usize = 32;
+/// For each of the two. Any more get a 503.
+pub const WAITING_REQUESTS: usize = 4_096;
+/// For bodies that are arriving and replies that are unread. Past this, a request gets a 503.
+pub const PUBLIC_BYTES: usize = 128 << 20;
+pub const OFFICE_BYTES: usize = 512 << 20;
+/// A body or a reply of this size is not counted, so a bid or an action always has room.
+pub const FREE_BYTES: usize = 4 << 10;
+/// A connection that has not read a counted reply in this time is closed.
+pub const PUBLIC_READ_TIMEOUT: Duration = Duration::from_secs(60);
+pub const OFFICE_READ_TIMEOUT: Duration = Duration::from_secs(600);
+pub const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+/// Requests at once on an HTTP/2 connection.
+pub const STREAMS_OF_A_CONNECTION: u32 = 32;
 /// A large request goes to its sale's owner in slices of about this size, so that bids pass between them.
 pub const SLICE_BYTES: usize = 64 << 10;
 pub const PAGE_ITEMS: usize = 200;

@@ -40,6 +40,8 @@ const TABLE: &[(Operation, &[Who])] = &[
     (Route("GET", "/v1/sales/{sale}/bidders"), &[Admin]),
     (Route("POST", "/v1/sales/{sale}/bidders"), &[Admin, Site]),
     (Route("GET", "/v1/sales/{sale}/bidders.csv"), &[Admin]),
+    (Route("GET", "/v1/sales/{sale}/catalogue"), &[Anyone]),
+    (Route("GET", "/v1/sales/{sale}/catalogue/{part}"), &[Anyone]),
     (Route("POST", "/v1/sales/{sale}/clerks"), &[Admin]),
     (Route("GET", "/v1/sales/{sale}/documents"), &[Admin]),
     (Route("GET", "/v1/sales/{sale}/invoices"), &[Admin, Bidder]),

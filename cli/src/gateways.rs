@@ -5,9 +5,11 @@ use std::{
     io::{ErrorKind, stdin},
     net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener},
     os::fd::{AsFd, OwnedFd},
+    path::PathBuf,
 };
 
 use anyhow::{Context, bail};
+use gavel_api::SecurePort;
 use gavel_proto::roster::Role;
 use gavel_runtime::{
     http,
@@ -17,6 +19,7 @@ use gavel_runtime::{
 use crate::{
     busy::retry_while_busy,
     client::Client,
+    lend_port,
     settings::{Ports, Settings},
     supervisor::{Program, Supervisor},
 };
@@ -35,22 +38,31 @@ pub struct Flags {
     processes: u16,
     #[arg(long, hide = true)]
     listener_on_stdin: bool,
+    /// Accept HTTPS from the port that `gavel lend-port` offers at this Unix socket, in place of --tls-listen
+    #[arg(long, env = "GAVEL_TLS_PORT_FROM", value_name = "SOCKET")]
+    tls_port_from: Option<PathBuf>,
     #[command(flatten)]
     gateway: gavel_api::Flags,
 }
 
 pub fn run(flags: Flags, settings: Settings) -> anyhow::Result<()> {
-    let listener = match (flags.listener_on_stdin, flags.processes) {
+    let tls_address = flags.gateway.tls.address()?.filter(|_| flags.tls_port_from.is_none());
+    let plain = match (flags.listener_on_stdin, flags.processes) {
         (true, _) => stdin().as_fd().try_clone_to_owned()?.into(),
-        (false, 1) => run_loop(PublicPort::bind(flags.listen))?.0,
-        (false, _) => return run_loop(run_several(flags, settings)),
+        (false, 1) => run_loop(PublicPort::bind(flags.listen, "--listen"))?.0,
+        (false, _) => return run_loop(run_several(flags, tls_address, settings)),
     };
-    gavel_api::run(flags.gateway, listener)
+    let secure = match tls_address {
+        Some(address) => Some(SecurePort::Bound(run_loop(PublicPort::bind(address, "--tls-listen"))?.0)),
+        None => flags.tls_port_from.map(SecurePort::Borrowed),
+    };
+    gavel_api::run(flags.gateway, gavel_api::Ports { plain, secure })
 }
 
-async fn run_several(flags: Flags, settings: Settings) -> anyhow::Result<()> {
+async fn run_several(flags: Flags, tls_address: Option<SocketAddr>, mut settings: Settings) -> anyhow::Result<()> {
     let stop = stop_signal()?;
-    let port = PublicPort::bind(flags.listen).await?;
+    let port = PublicPort::bind(flags.listen, "--listen").await?;
+    let _secure = lend_port::to_children(tls_address, &mut settings).await?;
     let client = Client::new(port.url()?.parse()?, None)?;
     let mut supervisor = Supervisor::new();
     supervisor.start(port.gateways(
@@ -70,13 +82,18 @@ async fn run_several(flags: Flags, settings: Settings) -> anyhow::Result<()> {
     outcome
 }
 
-pub struct PublicPort(TcpListener);
+pub struct PublicPort(pub TcpListener);
 
 impl PublicPort {
-    pub async fn bind(address: SocketAddr) -> anyhow::Result<Self> {
+    pub async fn bind(address: SocketAddr, flag: &str) -> anyhow::Result<Self> {
         match retry_while_busy(ErrorKind::AddrInUse, || http::listen(address)).await {
             Err(error) if error.kind() == ErrorKind::AddrInUse => {
-                bail!("{address} is already in use; stop what listens there, or choose another port with --listen")
+                bail!("{address} is already in use; stop what listens there, or choose another port with {flag}")
+            }
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                bail!(
+                    "cannot listen on {address}: a port below 1024 needs CAP_NET_BIND_SERVICE; grant it, or change {flag}"
+                )
             }
             bound => Ok(Self(bound.with_context(|| format!("cannot listen on {address}"))?.into_std()?)),
         }

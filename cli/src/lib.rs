@@ -16,6 +16,7 @@ mod data;
 mod demo;
 mod exit_with_parent;
 mod gateways;
+mod lend_port;
 mod settings;
 mod supervisor;
 mod up;
@@ -50,6 +51,8 @@ enum Command {
     Up(up::Flags),
     /// Serve bidders, the HTTP API and the web pages
     Gateway(gateways::Flags),
+    /// Hold the HTTPS port for gateways in other containers, which accept from it directly
+    LendPort(lend_port::Flags),
     /// Decide and save the bids on a share of the lots
     Shard(gavel_shard::Flags),
     /// Make invoices and send mail
@@ -99,6 +102,7 @@ fn run() -> anyhow::Result<()> {
     match gavel.command {
         Command::Up(flags) => run_loop(up::run(flags, Settings::given(&grammar, &matches))),
         Command::Gateway(flags) => gateways::run(flags, Settings::given(&grammar, &matches)),
+        Command::LendPort(flags) => run_loop(lend_port::run(flags)),
         Command::Shard(flags) => gavel_shard::run(flags),
         Command::Worker(flags) => gavel_worker::run(flags),
         Command::Status(flags) => run_loop(client::status::show(flags)),

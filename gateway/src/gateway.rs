@@ -1,4 +1,4 @@
-//! What the tasks of one gateway share.
+//! What the tasks of the socket loop share. Other threads have only a [`Handle`](crate::Handle).
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -9,17 +9,17 @@ use tokio::sync::watch;
 use crate::hub::{Hub, ReadyQueue, Wakeups};
 
 pub struct Gateway {
-    /// One thread runs every task, so nobody ever waits for this lock; it is here because axum's handlers must be `Send`.
+    /// One thread runs every task, so nobody ever waits for this lock; it is here because tasks must be `Send`.
     hub: Mutex<Hub>,
-    pub(crate) ready: Arc<ReadyQueue>,
+    pub ready: Arc<ReadyQueue>,
     pub wakeups: Arc<Wakeups>,
     pub store: Store,
     /// The latest poll whose changes to sales have all been applied.
-    pub applied: watch::Sender<PollResult>,
+    pub applied: watch::Sender<Arc<PollResult>>,
 }
 
 impl Gateway {
-    pub(crate) fn new(hub: Hub, store: Store) -> Self {
+    pub fn new(hub: Hub, store: Store) -> Self {
         let (ready, wakeups) = (hub.ready.clone(), hub.wakeups.clone());
         Self { hub: Mutex::new(hub), ready, wakeups, store, applied: watch::Sender::default() }
     }

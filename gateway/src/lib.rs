@@ -4,16 +4,19 @@ pub mod identity;
 pub mod limits;
 pub mod router;
 
+mod folding;
 mod gateway;
+mod handle;
 mod hub;
 mod membership;
 mod metrics;
+mod published;
 mod redis_health;
 mod serve;
 
 pub use self::{
-    gateway::Gateway,
-    hub::{Waiter, websocket},
+    handle::{Handle, Unanswered},
+    hub::Upgraded,
     serve::{Setup, serve},
 };
 

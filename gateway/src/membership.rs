@@ -16,11 +16,11 @@ use gavel_store::{LogName, Store, StoreError, members::PollResult};
 use tokio::{
     net::TcpStream,
     sync::mpsc,
-    task::JoinSet,
+    task::{JoinSet, spawn_blocking},
     time::{Instant, sleep, timeout},
 };
 
-use crate::{gateway::Gateway, hub::LinkEvent};
+use crate::{folding, gateway::Gateway, hub::LinkEvent};
 
 /// A gateway stops sending bids well before it could be expelled.
 const SAFE_LEASE_MS: u64 = LEASE_MS * 2 / 3;
@@ -74,7 +74,7 @@ impl Membership {
         loop {
             let (last, asked_at) = (polled, Instant::now());
             polled = Store::retry_until_ok(|| store.poll(self.me, &last)).await?;
-            self.gateway.hub().clock.follow(polled.clock, asked_at);
+            self.gateway.hub().follow_clock(polled.clock, asked_at);
             if polled.roster_version != last.roster_version {
                 self.gateway.with_hub(|hub| hub.follow_roster(&polled.roster));
                 dialers.retain(|shard, _| polled.roster.nodes.contains_key(shard));
@@ -88,17 +88,19 @@ impl Membership {
                 changed = Store::retry_until_ok(|| store.sales_changed_since(last.sales_version)).await?;
             }
             let behind = self.gateway.hub().behind(&changed);
-            for (sale, from) in behind {
-                self.read_sale(&store, sale, from).await?;
+            for sale in behind {
+                self.read_sale(&store, sale).await?;
             }
-            self.gateway.applied.send_replace(polled.clone());
+            self.gateway.applied.send_replace(Arc::new(polled.clone()));
             timeout(Duration::from_millis(POLL_MS), self.gateway.wakeups.poll.notified()).await.ok();
         }
     }
 
-    async fn read_sale(&self, store: &Store, id: SaleId, mut place: usize) -> Result<(), StoreError> {
+    async fn read_sale(&self, store: &Store, id: SaleId) -> Result<(), StoreError> {
         let log = LogName::Sale(id.clone());
         loop {
+            let Some(current) = self.gateway.hub().folded(&id).cloned() else { return Ok(()) };
+            let place = current.cursor.blocks;
             // A sale whose key is not a list stays as it was last read, and holds up no other.
             let read = || async {
                 store
@@ -111,11 +113,10 @@ impl Membership {
                 self.gateway.hub().caught_up(&id, place);
                 return Ok(());
             }
-            for block in blocks {
-                timed("sale log", || self.gateway.with_hub(|hub| hub.apply_block(&id, place, &block)));
-                place += 1;
-                tokio::task::yield_now().await;
-            }
+            let (spare, sale) = (self.gateway.hub().take_spare(&id), id.clone());
+            let folding = spawn_blocking(move || folding::advance(&sale, current, spare, blocks));
+            let advance = folding.await.expect("a panic ends the process");
+            timed("sale log", || self.gateway.with_hub(|hub| hub.advance(&id, advance)));
         }
     }
 
@@ -131,7 +132,9 @@ impl Membership {
                 let lots: Vec<LotNumber> = keys.iter().map(|key| key.lot.clone()).collect();
                 let found = Store::retry_until_ok(|| store.lot_summaries(&keys[0].sale, &lots)).await?;
                 let read = keys.iter().zip(found).filter_map(|(key, found)| Some((key.clone(), found.summary()?.view)));
-                self.gateway.with_hub(|hub| read.for_each(|(key, view)| hub.show_lot(key, view)));
+                timed("lot states", || {
+                    self.gateway.with_hub(|hub| read.for_each(|(key, view)| hub.show_lot(key, view)))
+                });
             }
         }
     }

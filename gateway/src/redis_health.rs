@@ -46,7 +46,7 @@ impl RedisGauges {
         }
     }
 
-    pub async fn watch(self, store: Store, polled: watch::Receiver<PollResult>) {
+    pub async fn watch(self, store: Store, polled: watch::Receiver<std::sync::Arc<PollResult>>) {
         tokio::join!(self.read_health(store), self.notice_lost_data(polled));
     }
 
@@ -61,7 +61,7 @@ impl RedisGauges {
     }
 
     /// Each saved change to a sale raises the sales' version, and nothing but a loss lowers it.
-    async fn notice_lost_data(&self, mut polled: watch::Receiver<PollResult>) {
+    async fn notice_lost_data(&self, mut polled: watch::Receiver<std::sync::Arc<PollResult>>) {
         let mut last = 0;
         while polled.changed().await.is_ok() {
             let version = polled.borrow_and_update().sales_version;

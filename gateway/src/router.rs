@@ -71,20 +71,20 @@ impl<W> Router<W> {
         command: Command,
         waiter: W,
         now: Timestamp,
-    ) -> Result<(), Box<(Command, Reason)>> {
+    ) -> Result<(), Box<(Command, Reason, W)>> {
         if self.pending.len() >= MOST_UNANSWERED {
-            return Err(Box::new((command, Reason::Busy)));
+            return Err(Box::new((command, Reason::Busy, waiter)));
         }
         let mut bidder_and_lot = None;
         if let Command::Bid(lot, bid) = &command {
             if !self.allow(bid.bidder, now) {
-                return Err(Box::new((command, Reason::RateLimited)));
+                return Err(Box::new((command, Reason::RateLimited, waiter)));
             }
             let hash = *bidder_and_lot.insert(self.hasher.hash_one((bid.bidder, lot)));
             let unanswered = self.unanswered.entry(hash).or_default();
             // With more, the first might be forgotten before it is sent again, and count twice.
             if *unanswered >= REMEMBERED_BIDS {
-                return Err(Box::new((command, Reason::Busy)));
+                return Err(Box::new((command, Reason::Busy, waiter)));
             }
             *unanswered += 1;
         }

@@ -18,6 +18,7 @@ use tokio::{
 use crate::{
     SocketPolicy,
     gateway::Gateway,
+    handle::Handle,
     hub::{Hub, LinkEvent},
     identity::Authenticator,
     membership::Membership,
@@ -38,16 +39,18 @@ pub struct Setup {
     pub redis_dir: Option<PathBuf>,
     pub policy: SocketPolicy,
     pub authenticator: Arc<dyn Authenticator>,
+    /// With those of the HTTP side.
+    pub registry: Metrics,
 }
 
 /// Serves until SIGTERM or SIGINT. `accept` makes the task that brings in clients, which is dropped before the drain.
 pub async fn serve<A: Future<Output = ()> + Send + 'static>(
-    Setup { node, redis_dir, policy, authenticator }: Setup,
-    accept: impl FnOnce(Arc<Gateway>, &Readiness) -> anyhow::Result<A>,
+    Setup { node, redis_dir, policy, authenticator, mut registry }: Setup,
+    accept: impl FnOnce(Handle, Store, &Readiness) -> anyhow::Result<A>,
 ) -> anyhow::Result<()> {
     let mut stop = pin!(process::stop_signal()?);
     let secret = Secret::require(secrets::CLUSTER_SECRET)?;
-    let (redis_url, mut registry) = (node.redis_url()?, Metrics::default());
+    let redis_url = node.redis_url()?;
     let readiness = Readiness::new(&mut registry);
     let metrics = GatewayMetrics::new(&mut registry);
     let (redis_gauges, disk_gauges) = (RedisGauges::new(&mut registry), DiskGauges::new(&mut registry));
@@ -66,7 +69,8 @@ pub async fn serve<A: Future<Output = ()> + Send + 'static>(
     let (links, heard) = mpsc::channel(UNREAD_FRAMES);
     // The hub rations its own turns; tokio's budget would cut them short in the middle of a slice.
     tokio::spawn(tokio::task::unconstrained(drive(gateway.clone(), heard)));
-    let (accept, mut first_poll) = (accept(gateway.clone(), &readiness)?, gateway.applied.subscribe());
+    let accept = accept(Handle::new(gateway.clone()), store.separate(), &readiness)?;
+    let mut first_poll = gateway.applied.subscribe();
     let accepting = tokio::spawn(async move {
         // Tokens cannot be judged before the cluster's time is known.
         first_poll.changed().await.ok();

@@ -6,7 +6,7 @@ use axum::{
     body::HttpBody,
     extract::Request,
     http::{HeaderValue, header},
-    middleware::{self, Next},
+    middleware::Next,
     response::Response,
 };
 use hyper_util::{
@@ -31,11 +31,11 @@ pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     socket.listen(BACKLOG)
 }
 
-/// The next connection. A failure, such as running out of files, is logged and waited out.
-pub async fn accept(listener: &TcpListener) -> TcpStream {
+/// The next connection, and its peer. A failure, such as running out of files, is logged and waited out.
+pub async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
     loop {
-        match listener.accept().await.and_then(|(stream, _)| stream.set_nodelay(true).map(|()| stream)) {
-            Ok(stream) => return stream,
+        match listener.accept().await.and_then(|accepted| accepted.0.set_nodelay(true).map(|()| accepted)) {
+            Ok(accepted) => return accepted,
             Err(error) => {
                 tracing::warn!(%error, "cannot accept a connection");
                 tokio::time::sleep(Duration::from_millis(100)).await;
@@ -44,18 +44,16 @@ pub async fn accept(listener: &TcpListener) -> TcpStream {
     }
 }
 
-/// Serves until dropped. Past `most_connections`, not counting WebSockets, new ones wait in the backlog.
+/// Serves an operations port until dropped. Past `most_connections`, new ones wait in the backlog.
 pub async fn serve(listener: TcpListener, routes: axum::Router, most_connections: usize) {
-    let routes = routes.layer(middleware::from_fn(close_after_a_refused_body));
     let places = Arc::new(Semaphore::new(most_connections));
     while let Ok(place) = places.clone().acquire_owned().await {
-        let stream = TokioIo::new(accept(&listener).await);
+        let stream = TokioIo::new(accept(&listener).await.0);
         let connection = hyper::server::conn::http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(HEADER_TIMEOUT)
             .max_buf_size(LARGEST_HEADER_BYTES)
-            .serve_connection(stream, TowerToHyperService::new(routes.clone()))
-            .with_upgrades();
+            .serve_connection(stream, TowerToHyperService::new(routes.clone()));
         tokio::spawn(async move {
             if let Err(error) = connection.await {
                 tracing::debug!(%error, "a connection failed");
@@ -66,7 +64,7 @@ pub async fn serve(listener: TcpListener, routes: axum::Router, most_connections
 }
 
 /// A refusal may leave the body unread, and hyper then closes the connection unannounced, under the client's next request.
-async fn close_after_a_refused_body(request: Request, next: Next) -> Response {
+pub async fn close_after_a_refused_body(request: Request, next: Next) -> Response {
     let has_body = !request.body().is_end_stream();
     let mut response = next.run(request).await;
     if has_body && response.status().as_u16() >= 400 {

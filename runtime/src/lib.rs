@@ -8,3 +8,5 @@ pub mod metrics;
 pub mod node;
 pub mod process;
 pub mod secrets;
+pub mod shared_port;
+pub mod tls;

@@ -5,7 +5,7 @@ use std::{
 
 use tracing_subscriber::EnvFilter;
 
-const SLOW_HANDLER: Duration = Duration::from_millis(50);
+const SLOW_HANDLER: Duration = Duration::from_millis(20);
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Logging")]
@@ -39,7 +39,7 @@ pub fn start(flags: &LogFlags) -> anyhow::Result<impl Drop + use<>> {
 }
 
 /// Runs one handler of a loop, and names it in the log if it held the loop for too long.
-pub fn timed<T>(handler: &'static str, run: impl FnOnce() -> T) -> T {
+pub fn timed<T>(handler: &str, run: impl FnOnce() -> T) -> T {
     let began = Instant::now();
     let outcome = run();
     let took = began.elapsed();

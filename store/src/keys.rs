@@ -26,6 +26,10 @@ pub const LOGS: &str = "gavel:log:";
 /// The field of `FORMAT` that stands from the first write of a restore to its last.
 pub const RESTORING: &str = "restoring";
 pub const UNDELIVERED: &str = "gavel:undelivered";
+/// A certificate with its chain and key, as PEM, for each order's name.
+pub const CERTIFICATES: &str = "gavel:certificates";
+/// The account with each ACME directory.
+pub const ACME_ACCOUNTS: &str = "gavel:acme-accounts";
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -117,4 +121,17 @@ pub fn refusals_field(bidder: BidderKey, quota: Quota) -> String {
 /// The logs that a new owner of the partition must load.
 pub fn active(partition: Partition) -> String {
     format!("gavel:active:{}", partition.0)
+}
+
+/// Stands while one gateway orders a certificate, and for a while after a failure.
+pub fn acme_order(name: &str) -> String {
+    format!("gavel:acme-order:{name}")
+}
+
+pub fn acme_failures(name: &str) -> String {
+    format!("gavel:acme-failures:{name}")
+}
+
+pub fn acme_challenge(domain: &str) -> String {
+    format!("gavel:acme-challenge:{domain}")
 }

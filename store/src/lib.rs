@@ -4,6 +4,7 @@ pub mod archive;
 pub mod backup;
 pub mod block;
 pub mod bundle;
+pub mod certificates;
 pub mod clock;
 pub mod commit;
 pub mod files;

@@ -3,7 +3,7 @@
 use std::{
     borrow::Cow,
     fs,
-    path::{Component, Path, PathBuf},
+    path::{Component, Path},
 };
 
 /// Nothing inline and nothing from another host, so that no user's text can run as code.
@@ -14,34 +14,35 @@ pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'
 #[folder = "pages"]
 struct BuiltIn;
 
-/// Where the pages come from.
-#[derive(Debug, Clone)]
-pub enum Pages {
-    BuiltIn,
-    /// Read for each request, so that a change shows without compiling.
-    Folder(PathBuf),
-}
-
 pub struct File {
     pub content_type: &'static str,
     pub contents: Cow<'static, [u8]>,
 }
 
-impl Pages {
-    /// The file for a URL's path: `/NAME` is `NAME/index.html`, and `/pages/FILE` is `FILE`. Reading a folder blocks.
-    pub fn find(&self, path: &str) -> Option<File> {
-        let name = match path.strip_prefix("/pages/") {
-            Some(name) => name.into(),
-            None if matches!(path, "/" | "/index") => "front/index.html".into(),
-            None => format!("{}/index.html", path.trim_start_matches('/')),
-        };
-        let stays_inside = Path::new(&name).components().all(|part| matches!(part, Component::Normal(_)));
-        let contents = match self {
-            _ if !stays_inside => return None,
-            Self::BuiltIn => BuiltIn::get(&name)?.data,
-            Self::Folder(folder) => fs::read(folder.join(&name)).ok()?.into(),
-        };
-        Some(File { content_type: mime_guess::from_path(&name).first_raw()?, contents })
+/// The file for a URL's path: `/NAME` is `NAME/index.html`, and `/pages/FILE` is `FILE`.
+pub fn file_name(path: &str) -> Option<String> {
+    let name = match path.strip_prefix("/pages/") {
+        Some(name) => name.into(),
+        None if matches!(path, "/" | "/index") => "front/index.html".into(),
+        None => format!("{}/index.html", path.trim_start_matches('/')),
+    };
+    let stays_inside = Path::new(&name).components().all(|part| matches!(part, Component::Normal(_)));
+    stays_inside.then_some(name)
+}
+
+/// Every file in the binary, with its name.
+pub fn built_in() -> impl Iterator<Item = (String, File)> {
+    BuiltIn::iter().filter_map(|name| Some((name.to_string(), File::new(&name, BuiltIn::get(&name)?.data)?)))
+}
+
+/// From a folder in place of the binary, so that a change shows without compiling. It blocks.
+pub fn read(folder: &Path, name: &str) -> Option<File> {
+    File::new(name, fs::read(folder.join(name)).ok()?.into())
+}
+
+impl File {
+    fn new(name: &str, contents: Cow<'static, [u8]>) -> Option<Self> {
+        Some(Self { content_type: mime_guess::from_path(name).first_raw()?, contents })
     }
 }
 
@@ -50,16 +51,36 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_bidding_page_preloads_exactly_the_modules_that_it_imports() {
+        let text = |name: &str| String::from_utf8(BuiltIn::get(name).unwrap().data.into()).unwrap();
+        let (mut modules, mut next) = (vec!["bid/main.js".to_owned()], 0);
+        while let Some(module) = modules.get(next).cloned() {
+            for line in text(&module).lines().filter(|line| line.starts_with("import ")) {
+                let (from, folder) = (line.split('"').nth(1).unwrap(), module.split('/').next().unwrap());
+                let name = from.strip_prefix("../").map_or_else(|| format!("{folder}{}", &from[1..]), Into::into);
+                modules.extend((!modules.contains(&name)).then_some(name));
+            }
+            next += 1;
+        }
+        modules.sort();
+        let page = text("bid/index.html");
+        let mut named: Vec<&str> =
+            page.split('"').filter_map(|it| it.strip_prefix("/pages/")).filter(|it| it.ends_with(".js")).collect();
+        named.sort();
+        assert_eq!(named, modules);
+    }
+
+    #[test]
     fn a_page_in_a_folder_is_read_afresh_and_nothing_outside_the_folder_is() {
         let root = tempfile::tempdir().unwrap();
         fs::create_dir_all(root.path().join("pages/bid")).unwrap();
         fs::write(root.path().join("secret.html"), "secret").unwrap();
-        let pages = Pages::Folder(root.path().join("pages"));
+        let find = |path: &str| read(&root.path().join("pages"), &file_name(path)?);
         for text in ["first", "second"] {
             fs::write(root.path().join("pages/bid/index.html"), text).unwrap();
-            assert_eq!(pages.find("/bid").unwrap().contents, text.as_bytes());
+            assert_eq!(find("/bid").unwrap().contents, text.as_bytes());
         }
-        assert!(pages.find("/pages/../secret.html").is_none());
-        assert!(pages.find(&format!("/pages/{}/secret.html", root.path().display())).is_none());
+        assert!(find("/pages/../secret.html").is_none());
+        assert!(find(&format!("/pages/{}/secret.html", root.path().display())).is_none());
     }
 }

@@ -62,8 +62,7 @@ pub async fn import(
 ) -> Result<Json<Entered>, ApiError> {
     caller.require(Operation::LotAction("absentee_bid"), &id)?;
     let (actor, dry_run) = (caller.actor().ok_or_else(ApiError::nameless)?, options.dry_run);
-    let _permit = app.heavy_permit().await?;
-    let bytes = extract::bytes(body, limits::BIDDERS_BODY_BYTES).await?;
+    let bytes = extract::bytes(body).await;
     let (forms, source) = upload::read(&app, &id, (&headers, bytes), options, gavel_sheets::absentee_bids).await?;
     if forms.len() > limits::ABSENTEE_BIDS_IN_A_REQUEST {
         return Err(ApiError::too_large(format!("send at most {} bids at a time", limits::ABSENTEE_BIDS_IN_A_REQUEST)));

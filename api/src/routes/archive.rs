@@ -52,12 +52,8 @@ pub async fn archive(app: AppState, Path(sale): Path<SaleId>) -> Result<Json<Arc
 }
 
 async fn plan(app: &App, id: &SaleId) -> Result<ArchivePlan, ApiError> {
-    app.sale(id, |_| ()).await?;
-    let now = app.now();
-    let plan = app
-        .hub()
-        .folded(id)
-        .and_then(|folded| app.store.plan_archive(folded.sale.as_ref()?, folded.cursor.blocks, now));
+    let sale = app.current(id).await?;
+    let plan = app.store.plan_archive(&sale, sale.blocks(), app.now());
     let message = "a lot's result changed just as the sale was sealed, which lifted the seal; archive it again";
     Ok(plan.ok_or_else(|| Refusal::conflict("sale_changed", message))?)
 }
@@ -73,7 +69,7 @@ async fn is_at_rest(app: &App, plan: &ArchivePlan) -> Result<bool, ApiError> {
 }
 
 async fn commit(app: &Arc<App>, plan: ArchivePlan) -> Result<(), ApiError> {
-    let _permit = app.heavy_permit().await?;
+    let _permit = app.lanes.heavy_turn().await?;
     let (store, files, runtime) = (app.store.separate(), app.files.clone(), Handle::current());
     match app.run_blocking(move || runtime.block_on(store.archive(&plan, &files))).await {
         Ok(()) | Err(BundleError::Overtaken) => Ok(()),

@@ -53,9 +53,6 @@ pub async fn of_lot(
 
 async fn records<R: Serialize + Versioned>(app: &App, log: LogName, paging: &Paging) -> Result<Response, ApiError> {
     let blocks = app.logs().page(&log, paging.cursor::<u32>()?.unwrap_or(0) as usize).await?;
-    let reply = app.run_blocking(move || {
-        let (items, next) = blocks.read::<R>()?;
-        Ok(Json(Page { items, next: next.map(|block| block.to_string()) }).into_response())
-    });
-    reply.await
+    let (items, next) = blocks.read::<R>()?;
+    Ok(Json(Page { items, next: next.map(|block| block.to_string()) }).into_response())
 }

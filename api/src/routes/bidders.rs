@@ -85,8 +85,7 @@ pub async fn register(
     body: Body,
 ) -> Result<Response, ApiError> {
     let is_small = body.size_hint().upper().is_some_and(|bytes| bytes <= limits::SLICE_BYTES as u64);
-    let _permit = if is_small { None } else { Some(app.heavy_permit().await?) };
-    let bytes = extract::bytes(body, limits::BIDDERS_BODY_BYTES).await?;
+    let bytes = extract::bytes(body).await;
     let (dry_run, by_site) = (options.dry_run, !caller.may(Operation::ChangeApproval, &sale));
     let (bidders, source) = upload::read(&app, &sale, (&headers, bytes), options, gavel_sheets::bidders).await?;
     if bidders.len() > limits::BIDDERS_IN_A_REQUEST {
@@ -166,8 +165,9 @@ async fn dry_run_of(
     by_site: bool,
     source: &Source,
 ) -> Result<Vec<Planned>, ApiError> {
-    let register = app.sale(sale, |sale| sale.register().clone()).await?;
+    let snapshot = app.current(sale).await?;
     let planned = app.run_blocking(move || {
+        let register = snapshot.register();
         let mut faults = invalid(&bidders);
         let changed =
             register.plan(bidders.to_vec(), by_site).map_err(|found| faults.extend(found)).unwrap_or_default();

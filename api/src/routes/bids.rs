@@ -5,7 +5,6 @@ use axum::{
     body::Body,
     response::{IntoResponse, Response},
 };
-use gavel_gateway::Waiter;
 use gavel_proto::{
     LotKey, Money, Paddle, RequestId, Timestamp,
     bid::{Channel, Reason},
@@ -18,11 +17,10 @@ use gavel_rules::{
 };
 use gavel_store::{LogName, history::Struck};
 use serde::Serialize;
-use tokio::sync::oneshot;
 
 use super::lots;
 use crate::{
-    app::AppState,
+    app::{AppState, answer},
     error::ApiError,
     extract::{self, Path, Query},
     paging::{Page, Paging, bad_cursor},
@@ -64,13 +62,9 @@ pub async fn place(app: AppState, caller: Caller, Path(key): Path<LotKey>, body:
     let request: BidRequest = extract::json(body).await?;
     request.amount.check_bid("amount")?;
     app.followed(&key.sale, Sale::require_unsealed).await??;
-    let (id, lot, (sender, receiver)) = (request.id.clone(), key.lot.clone(), oneshot::channel());
-    let verdict = match app.with_hub(|hub| hub.submit_bid(key, bidder, request, Waiter::Http(sender))) {
-        Err(refused) => refused.1,
-        Ok(()) => match crate::app::answer(receiver).await? {
-            Reply::Bid(verdict) => verdict,
-            _ => return Err(ApiError::outcome_unknown()),
-        },
+    let (id, lot) = (request.id.clone(), key.lot.clone());
+    let Reply::Bid(verdict) = answer(app.gateway.bid(key, bidder, request).await?)? else {
+        return Err(ApiError::outcome_unknown());
     };
     Ok(Json(ToClient::Ack(Ack::new(&id, &lot, verdict))).into_response())
 }

@@ -21,7 +21,6 @@ use crate::{
     app::{App, AppState, Reach},
     error::ApiError,
     extract::{self, Path, Query},
-    limits,
     slices::slices,
     upload::{self, Options, Source},
 };
@@ -67,11 +66,11 @@ pub async fn import(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response, ApiError> {
-    let (_permit, dry_run) = (app.heavy_permit().await?, options.dry_run);
-    let bytes = extract::bytes(body, limits::CATALOGUE_BODY_BYTES).await?;
+    let dry_run = options.dry_run;
+    let bytes = extract::bytes(body).await;
     let (patches, source) = upload::read(&app, &id, (&headers, bytes), options, gavel_sheets::lots).await?;
     let change = change(&app, &id, move |_| patches.clone(), &source, dry_run).await?;
-    Ok(app.run_blocking(move || Json(Imported { dry_run, change, source }).into_response()).await)
+    Ok(Json(Imported { dry_run, change, source }).into_response())
 }
 
 /// `patches` is asked again, of the newer catalogue, whenever another change overtakes this one.

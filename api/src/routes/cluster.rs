@@ -47,7 +47,7 @@ pub async fn show(app: AppState) -> Result<Json<Cluster>, ApiError> {
         partitions: roster.owned_by(epoch),
     });
     let (invoice_queue_depth, mail_queue_depth) = (queue_depths[Queue::Invoices], queue_depths[Queue::Mail]);
-    let in_doubt = app.hub().clock.cluster().doubt_ms().is_some();
+    let in_doubt = app.gateway.clock().cluster().doubt_ms().is_some();
     let clock = ClockReply { now: app.now(), redis: clock.redis, in_doubt };
     Ok(Json(Cluster { nodes: nodes.collect(), invoice_queue_depth, mail_queue_depth, clock }))
 }

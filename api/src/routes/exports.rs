@@ -1,7 +1,7 @@
 use axum::response::Response;
 use gavel_proto::SaleId;
 use gavel_sheets::exports::Export;
-use gavel_store::{LogName, folded::FoldedLog, summary::Found};
+use gavel_store::summary::Found;
 
 use super::invoices::download;
 use crate::{app::AppState, error::ApiError, extract::Path};
@@ -23,16 +23,9 @@ routes! {
     sellers "/v1/sales/{sale}/sellers.csv" Sellers
 }
 
-/// Works on a copy of the sale that it folds for itself, in slices: cloning the followed one would hold the loop.
 async fn csv(app: AppState, id: SaleId, export: Export) -> Result<Response, ApiError> {
-    app.followed(&id, |_| ()).await?;
-    let _permit = app.heavy_permit().await?;
-    let mut folded = FoldedLog::empty(LogName::Sale(id.clone()));
-    app.logs().catch_up(&mut folded).await?;
-    let sale = if let FoldedLog::Sale(_, folded) = folded { folded.sale } else { None };
-    let sale = sale.ok_or_else(|| ApiError::unavailable("the sale could not be read"))?;
+    let sale = app.current(&id).await?;
     let lots = if export == Export::Results { sale.catalogue().order() } else { &[] };
     let summaries: Vec<_> = app.store.lot_summaries(&id, lots).await?.into_iter().map(Found::summary).collect();
-    let contents = app.run_blocking(move || export.write(&sale, &summaries)).await;
-    Ok(download("text/csv; charset=utf-8", &format!("{id}-{}.csv", export.name()), contents))
+    Ok(download("text/csv; charset=utf-8", &format!("{id}-{}.csv", export.name()), export.write(&sale, &summaries)))
 }

@@ -100,7 +100,7 @@ pub async fn list(
     let page = app.sale(&id, |sale| {
         require_visible(sale, &caller)?;
         let (catalogue, order) = (sale.catalogue(), sale.catalogue().order());
-        let skipped = after.map_or(Some(0), |after| Some(order.iter().position(|lot| *lot == after)? + 1));
+        let skipped = after.map_or(Some(0), |after| Some(catalogue.place_of(&after)? + 1));
         let entries = order[skipped.ok_or_else(bad_cursor)?..].iter().filter_map(|lot| catalogue.get(lot).cloned());
         Ok::<_, ApiError>(paging.take(entries, |entry| entry.lot.to_string()))
     });
@@ -162,7 +162,7 @@ pub fn entry(sale: &Sale, lot: &LotNumber, caller: &Caller) -> Result<Arc<Entry>
     sale.catalogue().get(lot).cloned().ok_or_else(missing)
 }
 
-fn require_visible(sale: &Sale, caller: &Caller) -> Result<(), Refusal> {
+pub fn require_visible(sale: &Sale, caller: &Caller) -> Result<(), Refusal> {
     if sale.is_draft() && !caller.may(Operation::SeeSecrets, sale.id()) { Err(unknown_sale(sale.id())) } else { Ok(()) }
 }
 

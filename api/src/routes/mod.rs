@@ -8,6 +8,7 @@ mod bids;
 mod catalogue;
 mod cluster;
 mod documents;
+mod edition;
 mod exports;
 mod invoices;
 mod lots;
@@ -24,16 +25,23 @@ use anyhow::Context;
 use axum::{
     Router,
     body::Bytes,
+    handler::Handler,
     http::{HeaderValue, Method, StatusCode, header},
     middleware,
     routing::get,
 };
-use gavel_runtime::node::Readiness;
+use gavel_runtime::{http, node::Readiness};
 use tower_http::{cors::CorsLayer, set_header::SetResponseHeaderLayer};
 use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use crate::{Policy, app::App, error::ApiError, openapi, permissions};
+use crate::{
+    Policy,
+    app::App,
+    error::ApiError,
+    openapi, permissions,
+    server::{addresses, lanes},
+};
 
 /// The routes that `/openapi.json` describes.
 pub fn described() -> OpenApiRouter<Arc<App>> {
@@ -50,6 +58,8 @@ pub fn described() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(bidders::list, bidders::register))
         .routes(routes!(bidders::me))
         .routes(routes!(lots::list, catalogue::import))
+        .routes(routes!(edition::front))
+        .routes(routes!(edition::part))
         .routes(routes!(lots::show))
         .routes(routes!(lots::act))
         .routes(routes!(bids::list, bids::place))
@@ -69,8 +79,8 @@ pub fn described() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(exports::sellers))
 }
 
-pub fn all(app: App, policy: &Policy, readiness: &Readiness) -> anyhow::Result<Router> {
-    let (app, (api, description)) = (Arc::new(app), described().split_for_parts());
+pub fn all(app: Arc<App>, policy: &Policy, readiness: &Readiness) -> anyhow::Result<Router> {
+    let (api, description) = described().split_for_parts();
     let description = Bytes::from(openapi::document(&description));
     let describe = async move || ([(header::CONTENT_TYPE, "application/json")], description);
     let wrong_method = async || ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", "see the Allow header");
@@ -78,9 +88,12 @@ pub fn all(app: App, policy: &Policy, readiness: &Readiness) -> anyhow::Result<R
     Ok(api
         .route("/openapi.json", get(describe))
         .merge(readiness.routes())
+        .route_layer(middleware::from_fn_with_state(app.clone(), lanes::admit))
         .route_layer(middleware::from_fn_with_state(app.clone(), permissions::guard))
         .method_not_allowed_fallback(wrong_method)
-        .fallback(pages::serve)
+        .fallback(pages::serve.layer(middleware::from_fn_with_state(app.clone(), lanes::admit)))
+        .layer(middleware::from_fn_with_state(app.clone(), addresses::limit))
+        .layer(middleware::from_fn(http::close_after_a_refused_body))
         .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .layer(always(header::CACHE_CONTROL, "no-store"))
         .layer(cors(&policy.allowed_origins)?)

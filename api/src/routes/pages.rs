@@ -1,22 +1,41 @@
 //! The web pages.
 
+use std::sync::LazyLock;
+
 use axum::{
-    http::{Method, StatusCode, Uri, header},
+    http::{HeaderMap, Method, StatusCode, Uri, header},
     response::{IntoResponse, Response},
 };
+use foldhash::HashMap;
+use gavel_web::File;
 
-use crate::{app::AppState, error::ApiError};
+use crate::{app::AppState, asset::Asset, error::ApiError};
 
-pub async fn serve(app: AppState, method: Method, uri: Uri) -> Result<Response, ApiError> {
-    let (pages, path) = (app.pages.clone(), uri.path().to_owned());
-    let file = app.run_blocking(move || pages.find(&path)).await;
-    let file = file.filter(|_| matches!(method, Method::GET | Method::HEAD)).ok_or_else(|| {
+type Compressed = LazyLock<Asset, Box<dyn FnOnce() -> Asset + Send>>;
+
+/// Each is compressed when it is first asked for.
+static BUILT_IN: LazyLock<HashMap<String, Compressed>> = LazyLock::new(|| {
+    gavel_web::built_in().map(|(name, file)| (name, Compressed::new(Box::new(move || asset(file))))).collect()
+});
+
+pub async fn serve(app: AppState, method: Method, uri: Uri, headers: HeaderMap) -> Result<Response, ApiError> {
+    let name = gavel_web::file_name(uri.path()).filter(|_| matches!(method, Method::GET | Method::HEAD));
+    let found = match (name, app.pages.clone()) {
+        (Some(name), None) => BUILT_IN.get(&name).map(|asset| Asset::clone(asset)),
+        (Some(name), Some(folder)) => app.run_blocking(move || gavel_web::read(&folder, &name).map(asset)).await,
+        (None, _) => None,
+    };
+    let found = found.ok_or_else(|| {
         ApiError::new(StatusCode::NOT_FOUND, "unknown_route", format!("there is no route {method} {}", uri.path()))
     })?;
-    let headers = [
-        (header::CONTENT_TYPE, file.content_type),
+    let policies = [
         (header::CONTENT_SECURITY_POLICY, gavel_web::CONTENT_SECURITY_POLICY),
         (header::REFERRER_POLICY, "no-referrer"),
     ];
-    Ok((headers, file.contents).into_response())
+    // A browser keeps each file, and asks whether it has changed, so that an upgrade shows at once.
+    Ok((policies, found.reply(&headers, "public, no-cache")).into_response())
+}
+
+fn asset(file: File) -> Asset {
+    Asset::new(file.content_type, &file.contents)
 }

@@ -15,7 +15,6 @@ use crate::{
     app::AppState,
     error::ApiError,
     extract::{self, Path, Query},
-    limits,
     tokens::Caller,
     upload::Source,
 };
@@ -63,8 +62,7 @@ pub async fn add(
     body: Body,
 ) -> Result<Json<Stored>, ApiError> {
     app.sale(&key.sale, |sale| lots::entry(sale, &key.lot, &caller)).await??;
-    let _permit = app.heavy_permit().await?;
-    let (bytes, files) = (extract::bytes(body, limits::PHOTOGRAPH_BYTES).await?, app.files.clone());
+    let (bytes, files) = (extract::bytes(body).await, app.files.clone());
     let url = app.run_blocking(move || {
         let photograph = gavel_photographs::process(&bytes).map_err(|error| {
             ApiError::invalid(format!(

@@ -14,6 +14,7 @@ use crate::{
     app::{App, AppState, Reach, unknown_sale},
     error::ApiError,
     extract::{self, Path},
+    limits,
 };
 
 #[derive(Deserialize, ToSchema)]
@@ -48,9 +49,14 @@ pub async fn apply(app: AppState, Path(sale): Path<SaleId>, body: Body) -> Resul
         approved: Some(false),
     };
     patch.check()?;
-    match app.followed(&sale, |sale| sale.view().state).await? {
+    let (state, applicants) = app.followed(&sale, |sale| (sale.view().state, sale.register().unapproved())).await?;
+    match state {
         SaleState::Draft => return Err(unknown_sale(&sale).into()),
         SaleState::Ended => return Err(Refusal::conflict("sale_ended", "the sale has ended").into()),
+        _ if applicants >= limits::APPLICANTS => {
+            let message = "too many are waiting for approval; ask the house to register you";
+            return Err(ApiError::new(StatusCode::FORBIDDEN, "registration_closed", message));
+        }
         _ => admit(&app)?,
     }
     let token = app.keys.bidder_token(&sale, &patch.id, app.now());

@@ -3,20 +3,17 @@
 use std::{borrow::Cow, cell::RefCell, collections::BTreeSet, pin::pin, rc::Rc, time::Duration};
 
 use anyhow::{Context, bail};
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{FutureExt, SinkExt, StreamExt};
 use serde::Deserialize;
 use serde_json::json;
 use tokio::{
-    net::TcpStream,
     sync::{Semaphore, watch},
     time::{Instant, sleep, sleep_until, timeout},
 };
-use tokio_tungstenite::{
-    MaybeTlsStream, WebSocketStream, connect_async_with_config,
-    tungstenite::{Message, protocol::WebSocketConfig},
-};
+use tokio_tungstenite::tungstenite::Message;
 
 use super::{
+    dial::{Dialler, Socket},
     programme::{Programme, START},
     tally::{Answer, Tally},
 };
@@ -25,12 +22,13 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const NEVER: Duration = Duration::from_secs(30 * 86_400);
 /// Every screen is checked, and about this many on each lot also time every bid.
 const TIMED_SCREENS: u64 = 50;
-
-type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
+/// The others read their messages in batches this far apart, unless they await an ack. Waking for each message would
+/// keep this program too busy to send bids and time acks promptly.
+const REST: Duration = Duration::from_millis(500);
 
 /// What all bidders share.
 pub struct Saleroom {
-    pub url: String,
+    pub dialler: Dialler,
     pub programme: Programme,
     pub stay: Option<Duration>,
     pub door: Semaphore,
@@ -85,22 +83,32 @@ impl Bidder {
             timeout(CONNECT_TIMEOUT, self.enter()).await.context("the gateway did not answer")??
         };
         let leaves_at = Instant::now() + room.stay.map_or(NEVER, |stay| stay.mul_f64(rand::random_range(0.5..1.5)));
-        let (mut alarm, mut has_begun) = (pin!(sleep_until(Instant::now())), false);
+        let (mut alarm, mut has_begun, mut is_resting) = (pin!(sleep_until(Instant::now())), false, false);
         loop {
             tokio::select! {
                 biased;
                 () = &mut alarm => {
+                    is_resting = false;
                     let due = self.send_due_bids(&mut socket).await?;
                     if Instant::now() >= leaves_at {
                         return Ok(());
                     }
                     alarm.as_mut().reset(due.map_or(leaves_at, |due| due.min(leaves_at)));
                 }
-                frame = socket.next() => match frame.context("the socket was closed")?? {
-                    Message::Text(text) => self.hear(serde_json::from_str(&text)?),
-                    Message::Close(Some(close)) => bail!("the socket was closed: {close}"),
-                    _ => {}
-                },
+                frame = socket.next(), if !is_resting => {
+                    for frame in [frame].into_iter().chain(std::iter::from_fn(|| socket.next().now_or_never())) {
+                        match frame.context("the socket was closed")?? {
+                            Message::Text(text) => self.hear(serde_json::from_str(&text)?),
+                            Message::Close(Some(close)) => bail!("the socket was closed: {close}"),
+                            _ => {}
+                        }
+                    }
+                    is_resting = has_begun && self.unseen.is_none() && self.unanswered.is_empty();
+                    if is_resting {
+                        let wakes_at = alarm.deadline().min(Instant::now() + REST.mul_f64(rand::random_range(0.5..1.5)));
+                        alarm.as_mut().reset(wakes_at);
+                    }
+                }
                 _ = start.wait_for(Option::is_some), if !has_begun => {
                     has_begun = true;
                     alarm.as_mut().reset(Instant::now());
@@ -110,8 +118,7 @@ impl Bidder {
     }
 
     async fn enter(&self) -> anyhow::Result<Socket> {
-        let config = WebSocketConfig::default().read_buffer_size(2 << 10);
-        let (mut socket, _) = connect_async_with_config(&self.room.url, Some(config), true).await?;
+        let mut socket = self.room.dialler.dial().await?;
         let lot = (self.room.programme.lot(self.place) + 1).to_string();
         for greeting in [json!({ "type": "hello", "token": self.token }), json!({ "type": "watch", "lots": [lot] })] {
             socket.feed(Message::text(greeting.to_string())).await?;
@@ -159,7 +166,10 @@ impl Bidder {
             }
             Heard { r#type: "ack", id, result: Some(answer), .. } => {
                 match id.and_then(|id| self.unanswered.take(&id.parse().ok()?)) {
-                    Some(bid) => tally.answer(bid, answer, elapsed().saturating_sub(programme.due(bid))),
+                    Some(bid) => {
+                        let is_crowded = programme.due(bid) >= programme.crowd_arrives();
+                        tally.answer(bid, answer, elapsed().saturating_sub(programme.due(bid)), is_crowded)
+                    }
                     None => tally.stray_acks += 1,
                 }
             }

@@ -1,16 +1,20 @@
 //! `gavel bench`: a rehearsal sale, played against any cluster through the public interface alone.
 
 mod bidder;
+mod catalogue;
+mod dial;
 mod plot;
 mod programme;
 mod report;
 mod sale;
 mod tally;
+mod visitors;
 
 use std::{cell::RefCell, path::PathBuf, rc::Rc, time::Duration};
 
 use anyhow::{Context, bail, ensure};
 use clap::value_parser;
+use futures_util::future::OptionFuture;
 use gavel_runtime::process::open_file_limit;
 use tokio::{
     sync::{Semaphore, watch},
@@ -20,10 +24,12 @@ use tokio::{
 
 use self::{
     bidder::{Bidder, Saleroom},
+    dial::Dialler,
     programme::Programme,
     report::Report,
     sale::Sale,
     tally::{Answer, Tally},
+    visitors::{Crowd, Visits},
 };
 use crate::client::{self, Client};
 
@@ -57,6 +63,14 @@ pub struct Flags {
     /// Each bidder leaves and comes back after about this long
     #[arg(long, env = "GAVEL_BENCH_STAY_SECONDS", value_name = "N", value_parser = value_parser!(u64).range(1..=86_400))]
     stay_seconds: Option<u64>,
+    /// How many visitors open another sale's page in the last 10 s
+    #[arg(long, env = "GAVEL_BENCH_VISITORS", default_value_t = 0, value_name = "N")]
+    #[arg(value_parser = value_parser!(u64).range(0..=1_000_000))]
+    visitors: u64,
+    /// How many lots the visitors' sale has
+    #[arg(long, env = "GAVEL_BENCH_VISITED_LOTS", default_value_t = 5_000, value_name = "N")]
+    #[arg(value_parser = value_parser!(u64).range(1..=100_000))]
+    visited_lots: u64,
     /// Draw the waits by percentile in this SVG file
     #[arg(long, env = "GAVEL_BENCH_PLOT", value_name = "FILE")]
     plot: Option<PathBuf>,
@@ -68,6 +82,7 @@ struct Findings {
     stale_screens: u64,
     lots_sold: u64,
     invoices: Option<u64>,
+    visits: Option<Visits>,
 }
 
 pub async fn run(flags: Flags) -> anyhow::Result<()> {
@@ -75,6 +90,10 @@ pub async fn run(flags: Flags) -> anyhow::Result<()> {
     ensure!(lots <= bidders, "--lots: each bidder keeps to one lot, so give at least as many --bidders");
     let files = open_file_limit();
     ensure!(bidders + OWN_FILES <= files, "--bidders: this process may open only {files} files; raise `ulimit -Hn`");
+    ensure!(
+        bidders + 2 * flags.visitors + OWN_FILES <= files,
+        "--visitors: each needs two files, and this process may open only {files}; raise `ulimit -Hn`"
+    );
     // Fails now, and not after the rehearsal.
     if let Some(path) = &flags.plot {
         tokio::fs::File::options()
@@ -85,14 +104,14 @@ pub async fn run(flags: Flags) -> anyhow::Result<()> {
             .with_context(|| format!("--plot: cannot write {}", path.display()))?;
     }
     let (client, programme) = (flags.client.admin()?, Programme { bidders, lots, rate, seconds });
-    let stay = flags.stay_seconds.map(Duration::from_secs);
-    let (report, tally) = LocalSet::new().run_until(rehearse(&client, programme, stay)).await?;
+    let (report, tally) = LocalSet::new().run_until(rehearse(&client, programme, &flags)).await?;
 
     say!("{}", if flags.client.json { serde_json::to_string_pretty(&report)? } else { report.to_string() });
     if let Some(path) = &flags.plot {
         tokio::fs::write(path, plot::draw(&programme, &tally)?).await?;
     }
     ensure!(report.faults.is_empty(), "the cluster failed this rehearsal: {}", report.faults);
+    report.require_every_visit()?;
     let (retry, bids) = (tally.count(Answer::Retry), programme.bids());
     ensure!(
         retry <= bids / 100,
@@ -102,13 +121,14 @@ pub async fn run(flags: Flags) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn rehearse(client: &Client, programme: Programme, stay: Option<Duration>) -> anyhow::Result<(Report, Tally)> {
+async fn rehearse(client: &Client, programme: Programme, flags: &Flags) -> anyhow::Result<(Report, Tally)> {
     let (sale, tokens) = Sale::open(client, programme).await.context("cannot set up the rehearsal")?;
+    let crowd = gather(client, &sale.id, flags).await.context("cannot set up the visitors' sale")?;
     eprintln!("Rehearsing in the sale {}; connecting {} bidders", sale.id, programme.bidders);
     let room = Rc::new(Saleroom {
-        url: client.socket_url(&sale.id),
+        dialler: Dialler::new(client.socket_url(&sale.id)),
         programme,
-        stay,
+        stay: flags.stay_seconds.map(Duration::from_secs),
         door: Semaphore::new(CONNECTING_AT_ONCE),
         start: watch::Sender::new(None),
         tally: RefCell::new(Tally::new(&programme)),
@@ -124,11 +144,14 @@ async fn rehearse(client: &Client, programme: Programme, stay: Option<Duration>)
 
     let start = Instant::now();
     room.start.send_replace(Some(start));
+    let visiting =
+        crowd.map(|crowd| tokio::spawn(crowd.arrive(start + programme.crowd_arrives(), programme.crowding())));
     for second in 1..=programme.seconds {
         tokio::time::sleep_until(start + Duration::from_secs(second)).await;
         eprintln!("{second:>5} s  {}", room.tally.borrow_mut().progress());
     }
     settle(|| programme.bids() - room.tally.borrow().answered()).await;
+    let visits = OptionFuture::from(visiting).await.transpose()?.transpose()?;
 
     eprintln!("Closing the lots, and checking each answer against the history");
     let ending = sale.close().await?;
@@ -137,8 +160,19 @@ async fn rehearse(client: &Client, programme: Programme, stay: Option<Duration>)
     let tally = room.tally.replace(Tally::new(&programme));
     let lost = sale.count_lost(&tally.answers).await?;
     let invoices = sale.await_invoices(ending.sold).await?;
-    let findings = Findings { lost, stale_screens, lots_sold: ending.sold, invoices };
+    let findings = Findings { lost, stale_screens, lots_sold: ending.sold, invoices, visits };
     Ok((Report::new(sale.id, programme, &tally, findings), tally))
+}
+
+/// `None` if there are no visitors.
+async fn gather(client: &Client, bidders_sale: &str, flags: &Flags) -> anyhow::Result<Option<Crowd>> {
+    if flags.visitors == 0 {
+        return Ok(None);
+    }
+    let sale = format!("{bidders_sale}-visited");
+    catalogue::open(client, &sale, flags.visited_lots, flags.seconds).await?;
+    let (dialler, (page, contents)) = (Dialler::new(client.socket_url(&sale)), Default::default());
+    Ok(Some(Crowd { base: client.url(&[""]), sale, dialler, visitors: flags.visitors, page, contents }))
 }
 
 /// Waits for a count to reach 0, for as long as it keeps falling. Returns where it stopped.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 pub const START: u64 = 100;
+const LONGEST_CROWDING: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Programme {
@@ -22,6 +23,15 @@ impl Programme {
 
     pub fn due(&self, bid: u64) -> Duration {
         Duration::from_secs_f64(bid as f64 / self.rate as f64)
+    }
+
+    /// Visitors arrive in the last ten seconds, or in the second half of a shorter rehearsal.
+    pub fn crowding(&self) -> Duration {
+        (Duration::from_secs(self.seconds) / 2).min(LONGEST_CROWDING)
+    }
+
+    pub fn crowd_arrives(&self) -> Duration {
+        Duration::from_secs(self.seconds) - self.crowding()
     }
 
     /// Counted from 0. Bidders take turns, so a bidder's place is also the number of their first bid.

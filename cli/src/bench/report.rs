@@ -28,7 +28,20 @@ pub struct Report {
     ack_ms: Percentiles,
     screen_ms: Percentiles,
     sent_late_ms: Percentiles,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    visitors: Option<Visitors>,
     pub faults: Faults,
+}
+
+#[derive(Serialize)]
+struct Visitors {
+    served: u64,
+    failed: u64,
+    last_trouble: Option<String>,
+    usable_ms: Percentiles,
+    most_bytes: usize,
+    quiet_ack_ms: Percentiles,
+    crowded_ack_ms: Percentiles,
 }
 
 #[derive(Serialize)]
@@ -52,7 +65,16 @@ pub struct Faults {
 
 impl Report {
     pub fn new(sale: String, programme: Programme, tally: &Tally, findings: Findings) -> Self {
-        let Findings { lost, stale_screens, lots_sold, invoices } = findings;
+        let Findings { lost, stale_screens, lots_sold, invoices, visits } = findings;
+        let visitors = visits.map(|visits| Visitors {
+            served: visits.usable.0.len(),
+            failed: visits.failed,
+            last_trouble: visits.last_trouble,
+            usable_ms: Percentiles::of(&visits.usable),
+            most_bytes: visits.most_bytes,
+            quiet_ack_ms: Percentiles::of(&tally.quiet_acks),
+            crowded_ack_ms: Percentiles::of(&tally.crowded_acks),
+        });
         Self {
             sale,
             programme,
@@ -68,6 +90,7 @@ impl Report {
             ack_ms: Percentiles::of(&tally.acks),
             screen_ms: Percentiles::of(&tally.prices),
             sent_late_ms: Percentiles::of(&tally.sends),
+            visitors,
             faults: Faults {
                 lost,
                 unanswered: programme.bids() - tally.answered(),
@@ -76,6 +99,15 @@ impl Report {
                 backwards: tally.backwards,
                 invoices_missing: invoices.map_or(0, |stored| lots_sold.saturating_sub(stored)),
             },
+        }
+    }
+
+    pub fn require_every_visit(&self) -> anyhow::Result<()> {
+        match &self.visitors {
+            Some(Visitors { failed, last_trouble: Some(trouble), .. }) => {
+                anyhow::bail!("{failed} visitors got no usable page. The last: {trouble}")
+            }
+            _ => Ok(()),
         }
     }
 }
@@ -99,12 +131,26 @@ impl fmt::Display for Report {
         writeln!(f, "\nms from when a bid was due       p50      p90      p99    p99.9      max")?;
         let rows =
             [("its ack", &self.ack_ms), ("on a screen", &self.screen_ms), ("sent by this program", &self.sent_late_ms)];
-        for (name, Percentiles { p50, p90, p99, p999, max }) in rows {
+        let of_visitors = self.visitors.iter().flat_map(|it| {
+            [
+                ("its ack, before visitors", &it.quiet_ack_ms),
+                ("its ack, among visitors", &it.crowded_ack_ms),
+                ("(a visitor's page)", &it.usable_ms),
+            ]
+        });
+        for (name, Percentiles { p50, p90, p99, p999, max }) in rows.into_iter().chain(of_visitors) {
             writeln!(f, "{name:<27}{p50:>9.1}{p90:>9.1}{p99:>9.1}{p999:>9.1}{max:>9.1}")?;
         }
         writeln!(f, "\nBids: {accepted} accepted, {outbid} outbid, {rejected} rejected, {retry} told to retry.")?;
         let invoices = self.invoices.map_or("none, as no worker is running".into(), |stored| stored.to_string());
         writeln!(f, "Lots sold: {lots_sold}. Invoices: {invoices}.")?;
+        if let Some(Visitors { served, failed, most_bytes, .. }) = &self.visitors {
+            writeln!(
+                f,
+                "Visitors: {served} served, with at most {} KB each; {failed} failed.",
+                most_bytes.div_ceil(1_000)
+            )?;
+        }
         if let Some(trouble) = &self.last_trouble {
             writeln!(f, "Sockets dropped: {sockets_dropped}. Errors: {errors}. The last: {trouble}.")?;
         }

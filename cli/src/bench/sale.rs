@@ -54,12 +54,7 @@ impl<'a> Sale<'a> {
     /// With each bidder's token.
     pub async fn open(client: &'a Client, programme: Programme) -> anyhow::Result<(Self, Vec<String>)> {
         let sale = Self { client, programme, id: format!("bench-{:08x}", rand::random::<u32>()) };
-        let closes_at = jiff::Timestamp::now() + Duration::from_secs(programme.seconds) + SPARE_TIME;
-        let terms = json!({
-            "title": "Load rehearsal", "currency": "GBP", "format": "timed", "rehearsal": true, "self_outbid": true,
-            "increments": [{ "from": 0, "step": 1 }], "first_closes_at": closes_at.as_millisecond(), "stagger_ms": 0,
-        });
-        client.put::<IgnoredAny>(&sale.path(&[]), &terms).await?;
+        client.put::<IgnoredAny>(&sale.path(&[]), &terms(programme.seconds)).await?;
         let lot = |n: u64| json!({ "lot": n.to_string(), "title": format!("Lot {n}"), "start": START });
         client.post::<IgnoredAny>(&sale.path(&["lots"]), &Value::from_iter((1..=programme.lots).map(lot))).await?;
 
@@ -120,6 +115,14 @@ impl<'a> Sale<'a> {
     fn path<'b>(&'b self, rest: &[&'b str]) -> Vec<&'b str> {
         [&["v1", "sales", &self.id], rest].concat()
     }
+}
+
+pub fn terms(seconds: u64) -> Value {
+    let closes_at = jiff::Timestamp::now() + Duration::from_secs(seconds) + SPARE_TIME;
+    json!({
+        "title": "Load rehearsal", "currency": "GBP", "format": "timed", "rehearsal": true, "self_outbid": true,
+        "increments": [{ "from": 0, "step": 1 }], "first_closes_at": closes_at.as_millisecond(), "stagger_ms": 0,
+    })
 }
 
 /// A rehearsal may include faults, so a request that is safe to repeat outlasts one.

@@ -23,6 +23,9 @@ pub struct Tally {
     /// By bidder: the `seq` on their screen, or 0 before the first.
     pub screens: Vec<u64>,
     pub acks: Waits,
+    /// The same again: before any visitors arrive, and while they do.
+    pub quiet_acks: Waits,
+    pub crowded_acks: Waits,
     pub prices: Waits,
     /// How late this program itself sent each bid.
     pub sends: Waits,
@@ -61,6 +64,8 @@ impl Tally {
             counts: [0; 4],
             screens: vec![0; programme.bidders as usize],
             acks: Waits::default(),
+            quiet_acks: Waits::default(),
+            crowded_acks: Waits::default(),
             prices: Waits::default(),
             sends: Waits::default(),
             this_second: Default::default(),
@@ -72,13 +77,14 @@ impl Tally {
         }
     }
 
-    pub fn answer(&mut self, bid: u64, answer: Answer, wait: Duration) {
+    pub fn answer(&mut self, bid: u64, answer: Answer, wait: Duration, is_crowded: bool) {
         self.answers.resize(self.answers.len().max(bid as usize + 1), None);
         self.answers[bid as usize] = Some(answer);
         self.counts[answer as usize] += 1;
         // A quick refusal to look at a bid must not flatter the figures.
         if answer != Answer::Retry {
             self.acks.add(wait);
+            if is_crowded { &mut self.crowded_acks } else { &mut self.quiet_acks }.add(wait);
             self.this_second[0].add(wait);
         }
     }

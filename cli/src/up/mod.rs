@@ -18,6 +18,7 @@ use crate::{
     client::{Client, status},
     demo,
     gateways::{MOST_PROCESSES, PublicPort},
+    lend_port,
     settings::{Ports, Settings},
     supervisor::Supervisor,
 };
@@ -73,14 +74,18 @@ pub struct Flags {
     #[command(flatten)]
     policy: gavel_api::Policy,
     #[command(flatten)]
+    tls: gavel_api::tls::TlsFlags,
+    #[command(flatten)]
     house: gavel_worker::HouseFlags,
 }
 
 pub async fn run(flags: Flags, mut settings: Settings) -> anyhow::Result<()> {
     flags.house.check()?;
+    let tls_address = flags.tls.address()?;
     let stop = stop_signal()?;
     let data = DataFolder::claim(&flags.data).await?;
-    let port = PublicPort::bind(flags.listen).await?;
+    let port = PublicPort::bind(flags.listen, "--listen").await?;
+    let secure = lend_port::to_children(tls_address, &mut settings).await?;
     let admin_token = data.prepare(&mut settings)?;
     if flags.demo {
         settings.set_unless_given("GAVEL_LOG", "warn");
@@ -102,6 +107,11 @@ pub async fn run(flags: Flags, mut settings: Settings) -> anyhow::Result<()> {
         let processes = start_processes(&flags, &settings, &port, &mut supervisor)?;
         supervisor.expect(wait_for_members(&client, processes)).await?;
         say!("Gavel is ready at {}", port.url()?);
+        match (&secure, flags.tls.domain()) {
+            (Some(lent), Some(name)) => say!("It serves https://{name} on {}, once it has a certificate", lent.address),
+            (Some(lent), None) => say!("It serves HTTPS on {}", lent.address),
+            (None, _) => {}
+        }
         match data.generated(ADMIN_TOKEN)? {
             Some(file) => say!("The admin token is in {}", file.display()),
             None => say!("The admin token is the one that {ADMIN_TOKEN} or {ADMIN_TOKEN}_FILE gives"),

@@ -8,11 +8,14 @@ mod shards;
 mod socket;
 mod transport;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, atomic::Ordering},
+};
 
 use gavel_proto::{
     SaleId, Timestamp,
-    clock::ClusterClock,
+    clock::{ClockReading, ClusterClock},
     link::{Command, Reply},
     roster::{Epoch, Partition, Partitions},
     socket::ToClient,
@@ -34,12 +37,14 @@ use self::{
 pub use self::{
     shards::LinkEvent,
     socket::{ReadyQueue, websocket},
+    transport::Upgraded,
 };
 use crate::{
     SocketPolicy,
     identity::{Authenticator, Identity},
     limits,
     metrics::GatewayMetrics,
+    published::Published,
     router::{REQUEST_TIMEOUT_MS, Router},
 };
 
@@ -72,6 +77,7 @@ pub struct Hub {
     readiness: Readiness,
     pub ready: Arc<ReadyQueue>,
     pub wakeups: Arc<Wakeups>,
+    pub published: Arc<Published>,
     router: Router<(Waiter, Instant)>,
     links: BTreeMap<Epoch, ShardLink>,
     sales: FollowedSales,
@@ -113,6 +119,7 @@ impl Hub {
             readiness,
             ready: Arc::default(),
             wakeups: Arc::default(),
+            published: Arc::default(),
             router: Router::new(policy.bids_per_second),
             links: BTreeMap::new(),
             sales: FollowedSales::default(),
@@ -136,6 +143,7 @@ impl Hub {
     /// The new clock may be behind the old one, so whatever was timed by the old one is let go.
     pub fn set_clock(&mut self, clock: Clock) {
         self.clock = clock;
+        self.published.clock.store(Arc::new(clock));
         (self.housekeep_at, self.forwarded_at) = Default::default();
         self.router.prune_rate_limits(Timestamp::LATEST);
         self.read_clock();
@@ -144,6 +152,11 @@ impl Hub {
                 *since = self.now.min(*since);
             }
         }
+    }
+
+    pub fn follow_clock(&mut self, reading: ClockReading, asked_at: Instant) {
+        self.clock.follow(reading, asked_at);
+        self.published.clock.store(Arc::new(self.clock));
     }
 
     pub fn read_clock(&mut self) {
@@ -196,9 +209,9 @@ impl Hub {
     pub fn admit(&mut self, sale: SaleId, stream: Stream, is_sale_unknown: bool) {
         self.sockets_opened = self.sockets_opened.wrapping_add(1);
         let id = SocketId { place: self.sockets.vacant_key() as u32, serial: self.sockets_opened };
-        let is_served = self.folded(&sale).is_some_and(|folded| folded.sale.is_some()) && !self.is_draining;
+        let is_served = self.can_serve(&sale) && !self.is_draining;
         self.sockets.insert(Socket::new(id, sale.clone(), stream, &self.ready, self.now));
-        self.metrics.connections.inc();
+        self.count_sockets();
         self.socket(id).wake();
         if is_sale_unknown {
             self.refuse(id, "unknown_sale", &format!("there is no open sale {sale}"), close::UNKNOWN_SALE);
@@ -241,7 +254,7 @@ impl Hub {
             self.close(id, close::RESTARTING, "reconnect");
         }
         self.flush();
-        self.sales.clear();
+        self.forget_sales(|_| true);
     }
 
     pub fn is_awaiting_shards(&self) -> bool {
@@ -250,6 +263,11 @@ impl Hub {
 
     pub fn sockets(&self) -> usize {
         self.sockets.len()
+    }
+
+    fn count_sockets(&self) {
+        self.metrics.connections.set(self.sockets.len() as i64);
+        self.published.sockets.store(self.sockets.len(), Ordering::Relaxed);
     }
 
     fn sweep(&mut self) {
@@ -372,7 +390,7 @@ impl Hub {
 
     fn remove(&mut self, id: SocketId) {
         let socket = self.sockets.remove(id.place as usize);
-        self.metrics.connections.dec();
+        self.count_sockets();
         socket.watches.iter().map(|it| it.watch).chain(socket.sale_watch).for_each(|watch| self.fan_out.unwatch(watch));
         for &watch in &socket.deferred {
             self.fan_out.queue(Stale::Watch(watch), self.turn_began);

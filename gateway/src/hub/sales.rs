@@ -1,12 +1,15 @@
 //! The sales that this gateway follows, and who is in each.
 
+use std::sync::{Arc, atomic::Ordering};
+
+use arc_swap::ArcSwap;
 use foldhash::HashMap;
 use gavel_proto::{
     BidderKey, LotKey, LotNumber, Refusal, SaleId, Timestamp,
     link::{Command, LotChange},
     roster::Partition,
 };
-use gavel_rules::sale::{BookFact, Sale, SaleFact};
+use gavel_rules::sale::Sale;
 use gavel_store::{LogName, folded::FoldedSale};
 
 use super::{
@@ -14,20 +17,37 @@ use super::{
     fan_out::{Stale, State},
     socket::{Notice, SocketId},
 };
+use crate::{
+    folding::{Advance, Spare},
+    published::{PublishedSale, drop_elsewhere},
+};
 
 /// A sale leaves memory after this long without a socket or a request. It outlasts any request's timeout.
 const UNUSED_MS: u64 = 60_000;
+/// Archived sales leave much sooner once there are this many, so that a crawler cannot load them all at once.
+const ARCHIVED_SALES: usize = 16;
+const CROWDED_UNUSED_MS: u64 = 2_000;
 
 pub type FollowedSales = HashMap<SaleId, FollowedSale>;
 
 pub struct FollowedSale {
-    pub folded: FoldedSale,
-    /// False until the follower has read its log to the end once.
-    pub is_caught_up: bool,
+    pub folded: Arc<FoldedSale>,
+    spare: Option<Spare>,
+    published: Arc<PublishedSale>,
     pub used_at: Timestamp,
     pub bidders: HashMap<BidderKey, Vec<SocketId>>,
-    /// Lots that have had a bid since the sale last changed, which saves a hash for each further one.
+    /// Lots that have had a bid in this revision of the sale, which saves a hash for each further one.
     routes: HashMap<LotNumber, Partition>,
+}
+
+impl FollowedSale {
+    fn is_caught_up(&self) -> bool {
+        self.published.is_caught_up.load(Ordering::Acquire)
+    }
+
+    fn is_sealed(&self) -> bool {
+        self.folded.sale.as_ref().is_some_and(Sale::is_sealed)
+    }
 }
 
 /// Attaches the bidder's paddle, approval and limit as they are now.
@@ -46,11 +66,19 @@ pub fn stamp(sales: &FollowedSales, command: &mut Command) {
 }
 
 impl Hub {
-    /// The state of a followed sale, which this counts as a use.
-    pub fn folded(&mut self, id: &SaleId) -> Option<&FoldedSale> {
-        let followed = self.sales.get_mut(id).filter(|followed| followed.is_caught_up)?;
-        followed.used_at = self.clock.now();
-        Some(&followed.folded)
+    pub fn folded(&self, id: &SaleId) -> Option<&Arc<FoldedSale>> {
+        self.sales.get(id).map(|followed| &followed.folded)
+    }
+
+    pub fn take_spare(&mut self, id: &SaleId) -> Option<Spare> {
+        self.sales.get_mut(id)?.spare.take()
+    }
+
+    /// Whether a socket could join the sale now. This counts as a use of it.
+    pub(super) fn can_serve(&mut self, id: &SaleId) -> bool {
+        let Some(followed) = self.sales.get_mut(id) else { return false };
+        followed.used_at = self.now;
+        followed.is_caught_up() && followed.folded.sale.is_some()
     }
 
     /// Lots know nothing of their sale's seal, so gateways keep bids and actions from them.
@@ -58,45 +86,43 @@ impl Hub {
         self.sale(id).map_or(Ok(()), Sale::require_unsealed)
     }
 
-    pub fn is_following(&self, id: &SaleId) -> bool {
-        self.sales.contains_key(id)
-    }
-
-    pub fn start_following(&mut self, id: SaleId, folded: FoldedSale) {
-        let (bidders, routes) = Default::default();
-        let followed = FollowedSale { folded, is_caught_up: false, used_at: self.clock.now(), bidders, routes };
+    pub fn start_following(&mut self, id: SaleId, folded: Arc<FoldedSale>) {
+        let (bidders, routes, is_caught_up, was_read) = Default::default();
+        let published = Arc::new(PublishedSale { snapshot: ArcSwap::new(folded.clone()), is_caught_up, was_read });
+        let followed = FollowedSale { folded, spare: None, published, used_at: self.now, bidders, routes };
         self.sales.entry(id).or_insert(followed);
+        self.publish_sales();
     }
 
-    /// The followed sales whose log must be read, each with the block to begin at.
-    pub fn behind(&self, changed: &[SaleId]) -> Vec<(SaleId, usize)> {
-        let behind = self.sales.iter().filter(|(id, followed)| !followed.is_caught_up || changed.contains(id));
-        behind.map(|(id, followed)| (id.clone(), followed.folded.cursor.blocks)).collect()
+    /// The followed sales whose log must be read.
+    pub fn behind(&self, changed: &[SaleId]) -> Vec<SaleId> {
+        let behind = self.sales.iter().filter(|(id, followed)| !followed.is_caught_up() || changed.contains(id));
+        behind.map(|(id, _)| id.clone()).collect()
     }
 
-    /// Applies the block at that place in a sale's log, and tells the sale's sockets what it means for them.
-    pub fn apply_block(&mut self, id: &SaleId, place: usize, block: &[u8]) {
-        let Some(followed) = self.sales.get_mut(id).filter(|followed| followed.folded.cursor.blocks == place) else {
-            return;
-        };
-        let records = followed.folded.apply_block(id, block);
-        followed.routes = HashMap::default();
+    /// Takes up a later state of a sale, and tells the sale's sockets what it means for them.
+    pub fn advance(&mut self, id: &SaleId, advance: Advance) {
+        let is_behind = |followed: &&mut FollowedSale| followed.folded.cursor.blocks < advance.folded.cursor.blocks;
+        let Some(followed) = self.sales.get_mut(id).filter(is_behind) else { return drop_elsewhere(advance) };
+        let Advance { folded, spare, issued } = advance;
+        if folded.sale.as_ref().map(Sale::revision) != followed.folded.sale.as_ref().map(Sale::revision) {
+            followed.routes = HashMap::default();
+        }
+        followed.published.snapshot.store(folded.clone());
+        let replaced = (std::mem::replace(&mut followed.folded, folded), std::mem::replace(&mut followed.spare, spare));
+        if followed.spare.is_none() || replaced.1.is_some() {
+            drop_elsewhere(replaced);
+        }
         let Some(sale) = &followed.folded.sale else { return };
         self.fan_out.show(&LogName::Sale(id.clone()), State::Sale(sale.view().clone()), self.turn_began);
-        let issued = records.iter().filter_map(|record| match &record.fact {
-            SaleFact::Books(BookFact::Issued { document, numbered, .. }) => {
-                Some((sale.books().documents()[*document].draft.buyer.id.key(), numbered.number.clone()))
-            }
-            _ => None,
-        });
-        for (buyer, number) in issued.collect::<Vec<_>>() {
+        for (buyer, number) in issued {
             self.note(id, buyer, || Notice::Invoice(number.clone()));
         }
     }
 
     pub fn caught_up(&mut self, id: &SaleId, blocks: usize) {
-        if let Some(followed) = self.sales.get_mut(id).filter(|followed| followed.folded.cursor.blocks == blocks) {
-            followed.is_caught_up = true;
+        if let Some(followed) = self.sales.get(id).filter(|followed| followed.folded.cursor.blocks == blocks) {
+            followed.published.is_caught_up.store(true, Ordering::Release);
         }
     }
 
@@ -125,7 +151,27 @@ impl Hub {
     }
 
     pub(super) fn forget_unused_sales(&mut self) {
-        self.sales.retain(|_, followed| self.now.ms_since(followed.used_at) < UNUSED_MS);
+        let (now, is_crowded) = (self.now, self.sales.values().filter(|it| it.is_sealed()).count() > ARCHIVED_SALES);
+        self.forget_sales(|followed| {
+            if followed.published.was_read.swap(false, Ordering::Relaxed) {
+                followed.used_at = now;
+            }
+            let longest_ms = if is_crowded && followed.is_sealed() { CROWDED_UNUSED_MS } else { UNUSED_MS };
+            now.ms_since(followed.used_at) >= longest_ms
+        });
+    }
+
+    pub(super) fn forget_sales(&mut self, mut is_chosen: impl FnMut(&mut FollowedSale) -> bool) {
+        let forgotten: Vec<_> = self.sales.extract_if(|_, followed| is_chosen(followed)).collect();
+        if !forgotten.is_empty() {
+            self.publish_sales();
+            drop_elsewhere(forgotten);
+        }
+    }
+
+    fn publish_sales(&self) {
+        let sales = self.sales.iter().map(|(id, followed)| (id.clone(), followed.published.clone()));
+        self.published.sales.store(Arc::new(sales.collect()));
     }
 
     /// Leaves a message for each of a bidder's sockets. A standing replaces an unsent one for the same lot.

@@ -5,7 +5,7 @@ use std::task::Poll;
 use gavel_proto::{
     BidderKey, Invalid, LotKey, LotNumber, SaleId,
     bid::{Bid, Outcome, Reason, Verdict},
-    link::Command,
+    link::{Command, Reply},
     socket::{Ack, BidRequest, FromClient, ToClient},
 };
 use gavel_store::LogName;
@@ -56,31 +56,35 @@ impl Hub {
         read
     }
 
-    /// Routes a bid, or gives it back with the only answers that a gateway may give.
-    pub fn submit_bid(
-        &mut self,
-        key: LotKey,
-        bidder: BidderKey,
-        request: BidRequest,
-        waiter: Waiter,
-    ) -> Result<(), Box<(Command, Verdict)>> {
+    /// Routes a bid, or gives one of the only answers that a gateway may give. True if it was routed.
+    pub fn submit_bid(&mut self, key: LotKey, bidder: BidderKey, request: BidRequest, waiter: Waiter) -> bool {
         let BidRequest { id, amount, max } = request;
         tracing::debug!(target: "bid", %id, lot = %key, "received");
         self.hurry_if_closing(&key);
         let partition = self.partition_for_bids(&key);
-        let is_damaged =
-            partition.is_none() && self.sales.get(&key.sale).is_some_and(|followed| followed.folded.damage.is_some());
+        let is_damaged = partition.is_none() && self.folded(&key.sale).is_some_and(|folded| folded.damage.is_some());
         let command = Command::Bid(key, Bid { id, bidder, entrant: None, amount, max });
-        let verdict = |outcome| Verdict { outcome, amount, seq: 0 };
-        let Some(partition) = partition else {
-            let outcome =
-                if is_damaged { Outcome::Retry(Reason::Damaged) } else { Outcome::Rejected(Reason::UnknownLot) };
-            return Err(Box::new((command, verdict(outcome))));
+        let (command, waiter, outcome) = match partition {
+            None if is_damaged => (command, waiter, Outcome::Retry(Reason::Damaged)),
+            None => (command, waiter, Outcome::Rejected(Reason::UnknownLot)),
+            Some(partition) => {
+                let Err(refused) = self.router.submit(partition, command, (waiter, self.turn_began), self.now) else {
+                    return true;
+                };
+                let (command, reason, (waiter, _)) = *refused;
+                self.metrics.retries.inc();
+                (command, waiter, Outcome::Retry(reason))
+            }
         };
-        self.router.submit(partition, command, (waiter, self.turn_began), self.now).map_err(|refused| {
-            self.metrics.retries.inc();
-            Box::new((refused.0, verdict(Outcome::Retry(refused.1))))
-        })
+        let verdict = Verdict { outcome, amount, seq: 0 };
+        match (waiter, command) {
+            (Waiter::Http(sender), _) => _ = sender.send(Reply::Bid(verdict)),
+            (Waiter::Socket(id), Command::Bid(key, bid)) => {
+                self.send(id, &ToClient::Ack(Ack::new(&bid.id, &key.lot, verdict)))
+            }
+            (Waiter::Socket(_), _) => {}
+        }
+        false
     }
 
     /// Watches the lot that is now on the rostrum, and lets go of the one before last.
@@ -173,11 +177,8 @@ impl Hub {
                 if let Err(refusal) = self.require_unsealed(&sale) {
                     return self.send_error(id, &refusal.code, &refusal.message);
                 }
-                match self.submit_bid(LotKey { sale, lot }, key, request, Waiter::Socket(id)).err().as_deref() {
-                    Some((Command::Bid(key, bid), verdict)) => {
-                        self.send(id, &ToClient::Ack(Ack::new(&bid.id, &key.lot, *verdict)))
-                    }
-                    _ => self.socket(id).refund(text),
+                if self.submit_bid(LotKey { sale, lot }, key, request, Waiter::Socket(id)) {
+                    self.socket(id).refund(text);
                 }
             }
             (Err(Invalid(message)), _) => self.send_error(id, "bad_message", &message),

@@ -2,14 +2,14 @@
 
 use std::{
     collections::VecDeque,
+    io,
     sync::{Arc, Mutex},
     task::{Context, Poll, Wake, Waker},
 };
 
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{FutureExt, SinkExt, StreamExt};
 use gavel_proto::{LotNumber, SaleId, Timestamp, codec::to_json, lot::Standing, socket::ToClient};
-use nix::sys::socket::{setsockopt, sockopt::SndBuf};
-use tokio::{net::TcpStream, sync::Notify};
+use tokio::sync::Notify;
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
@@ -18,7 +18,10 @@ use tokio_tungstenite::{
     },
 };
 
-use super::{fan_out::WatchId, transport::Transport};
+use super::{
+    fan_out::WatchId,
+    transport::{Transport, Upgraded},
+};
 use crate::{identity::Identity, limits};
 
 const FRAME_HEADER_BYTES: usize = 8;
@@ -83,16 +86,17 @@ pub enum Notice {
     Invoice(String),
 }
 
-/// Wraps a connection whose upgrade has been answered. `early` is what the client has sent since.
-pub async fn websocket(stream: TcpStream, early: Vec<u8>) -> Stream {
-    setsockopt(&stream, SndBuf, &limits::KERNEL_SEND_BYTES).ok();
+/// Call it on the socket loop, which is then the one that the connection wakes.
+pub fn websocket(mut socket: Upgraded) -> io::Result<Stream> {
     // The defaults cost 133 KiB for each socket, and bound nothing.
     let config = WebSocketConfig::default()
         .read_buffer_size(1 << 10)
         .write_buffer_size(0)
         .max_message_size(Some(limits::MESSAGE_BYTES))
         .max_frame_size(Some(limits::MESSAGE_BYTES));
-    WebSocketStream::from_partially_read(Transport::new(stream), early, Role::Server, Some(config)).await
+    let early = std::mem::take(&mut socket.early);
+    let stream = WebSocketStream::from_partially_read(Transport::new(socket)?, early, Role::Server, Some(config));
+    Ok(stream.now_or_never().expect("no handshake is left to wait for"))
 }
 
 impl ReadyQueue {
@@ -149,12 +153,12 @@ impl Socket {
     /// A forwarded bid does not count against the read limits: the bidder's own limits bound those.
     pub fn refund(&mut self, bid: &str) {
         self.messages_read -= 1;
-        self.stream.get_mut().bytes_left += bid.len().min(limits::BID_BYTES) + FRAME_HEADER_BYTES;
+        self.stream.get_mut().refund(bid.len().min(limits::BID_BYTES) + FRAME_HEADER_BYTES);
     }
 
     pub fn reset_read_limits(&mut self) {
-        let bytes_left = std::mem::replace(&mut self.stream.get_mut().bytes_left, limits::BYTES_IN_A_SECOND);
-        if std::mem::take(&mut self.messages_read) >= limits::MESSAGES_IN_A_SECOND || bytes_left == 0 {
+        let was_spent = self.stream.get_mut().renew_ration();
+        if std::mem::take(&mut self.messages_read) >= limits::MESSAGES_IN_A_SECOND || was_spent {
             self.wake();
         }
     }

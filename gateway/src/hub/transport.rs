@@ -1,13 +1,15 @@
-//! The TCP stream under a WebSocket. It rations what is read, and holds what is unsent.
+//! The connection under a WebSocket, plain or TLS. It rations what is read, and holds what is unsent.
 
 use std::{
-    io,
+    io::{self, Read, Write},
     os::fd::AsRawFd,
     pin::Pin,
+    sync::Arc,
     task::{Context, Poll, ready},
 };
 
-use nix::sys::socket::{MsgFlags, send};
+use nix::sys::socket::{MsgFlags, send, setsockopt, sockopt::SndBuf};
+use rustls::ServerConnection;
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::TcpStream,
@@ -21,19 +23,50 @@ use crate::limits;
 
 /// Room for an ack, a state and a standing.
 const USUAL_WRITE_BYTES: usize = 512;
+/// The header, nonce and tag of a TLS 1.2 record. Those of 1.3 are shorter.
+const TLS_RECORD_BYTES: usize = 29;
+
+/// A connection whose upgrade has been answered, on its way to the loop.
+pub struct Upgraded {
+    /// Non-blocking.
+    pub stream: std::net::TcpStream,
+    /// With its handshake done.
+    pub tls: Option<Box<ServerConnection>>,
+    /// What the client has sent since its request, decrypted.
+    pub early: Vec<u8>,
+    /// Kept until the socket closes, so that it counts against its address.
+    pub claim: Option<Arc<dyn Send + Sync>>,
+}
 
 pub struct Transport {
     stream: TcpStream,
+    tls: Option<Box<ServerConnection>>,
     /// The WebSocket library reads until a message is whole, so an endless message of empty frames would hold the loop
     /// for ever. Once this is spent, reading waits with no waker: whoever renews it must poll again.
-    pub bytes_left: usize,
+    bytes_left: usize,
     /// Whole frames. Freed once sent, so that every socket in turn gets memory that is still in the cache.
     unsent: Vec<u8>,
+    _claim: Option<Arc<dyn Send + Sync>>,
 }
 
+/// The TCP stream as rustls wants it: where it would wait, it fails with `WouldBlock`, and wakes the context later.
+struct Wire<'a, 'b>(&'a mut TcpStream, &'a mut Context<'b>);
+
 impl Transport {
-    pub fn new(stream: TcpStream) -> Self {
-        Self { stream, bytes_left: limits::BYTES_IN_A_SECOND, unsent: Vec::new() }
+    pub fn new(Upgraded { stream, tls, claim, .. }: Upgraded) -> io::Result<Self> {
+        setsockopt(&stream, SndBuf, &limits::KERNEL_SEND_BYTES).ok();
+        let stream = TcpStream::from_std(stream)?;
+        Ok(Self { stream, tls, bytes_left: limits::BYTES_IN_A_SECOND, unsent: Vec::new(), _claim: claim })
+    }
+
+    /// Gives back what a frame of that size took of the ration.
+    pub fn refund(&mut self, frame_bytes: usize) {
+        self.bytes_left += frame_bytes + if self.tls.is_some() { TLS_RECORD_BYTES } else { 0 };
+    }
+
+    /// True if the last was spent.
+    pub fn renew_ration(&mut self) -> bool {
+        std::mem::replace(&mut self.bytes_left, limits::BYTES_IN_A_SECOND) == 0
     }
 
     /// Only buffers, so that one write carries many frames. Fails if the client has left too much unread.
@@ -46,14 +79,20 @@ impl Transport {
     }
 
     pub fn poll_send(&mut self, context: &mut Context) -> Poll<io::Result<()>> {
-        // Nearly every socket has room, and asking tokio first would cost a cache miss for each screen.
-        if !self.unsent.is_empty() {
-            let sent = send(self.stream.as_raw_fd(), &self.unsent, MsgFlags::MSG_NOSIGNAL);
-            self.unsent.drain(..sent.unwrap_or(0));
-        }
-        while !self.unsent.is_empty() {
-            let sent = ready!(Pin::new(&mut self.stream).poll_write(context, &self.unsent))?;
-            self.unsent.drain(..sent);
+        let mut wire = Wire(&mut self.stream, context);
+        loop {
+            match &mut self.tls {
+                Some(tls) if tls.wants_write() => _ = ready!(polled(tls.write_tls(&mut wire)))?,
+                _ if self.unsent.is_empty() => break,
+                Some(tls) => match tls.writer().write(&self.unsent)? {
+                    0 => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
+                    taken => drop(self.unsent.drain(..taken)),
+                },
+                None => {
+                    let sent = ready!(polled(wire.write(&self.unsent)))?;
+                    self.unsent.drain(..sent);
+                }
+            }
         }
         self.unsent = Vec::new();
         Poll::Ready(Ok(()))
@@ -69,14 +108,28 @@ impl Transport {
 }
 
 impl AsyncRead for Transport {
-    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
-        if self.bytes_left == 0 {
-            return Poll::Pending;
-        }
-        let before = buffer.filled().len();
-        let outcome = Pin::new(&mut self.stream).poll_read(context, buffer);
-        self.bytes_left = self.bytes_left.saturating_sub(buffer.filled().len() - before);
-        outcome
+    fn poll_read(self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        let Self { stream, tls, bytes_left, .. } = self.get_mut();
+        let (mut wire, room) = (Wire(stream, context), buffer.initialize_unfilled());
+        let read = loop {
+            if let Some(Poll::Ready(read)) = tls.as_mut().map(|tls| polled(tls.reader().read(room))) {
+                break read?;
+            }
+            if *bytes_left == 0 {
+                return Poll::Pending;
+            }
+            let read = ready!(polled(match tls {
+                Some(tls) => tls.read_tls(&mut wire),
+                None => wire.read(room),
+            }))?;
+            *bytes_left = bytes_left.saturating_sub(read);
+            match tls {
+                Some(tls) if read > 0 => _ = tls.process_new_packets().map_err(io::Error::other)?,
+                _ => break read,
+            }
+        };
+        buffer.advance(read);
+        Poll::Ready(Ok(()))
     }
 }
 
@@ -94,5 +147,48 @@ impl AsyncWrite for Transport {
 
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
         Pin::new(&mut self.stream).poll_shutdown(context)
+    }
+}
+
+/// Without this alert, a strict client takes the end of the connection for an attack.
+impl Drop for Transport {
+    fn drop(&mut self) {
+        if let Some(tls) = &mut self.tls {
+            tls.send_close_notify();
+            tls.write_tls(&mut Wire(&mut self.stream, &mut Context::from_waker(std::task::Waker::noop()))).ok();
+        }
+    }
+}
+
+impl Read for Wire<'_, '_> {
+    fn read(&mut self, room: &mut [u8]) -> io::Result<usize> {
+        let mut buffer = ReadBuf::new(room);
+        unpolled(Pin::new(&mut *self.0).poll_read(self.1, &mut buffer)).map(|()| buffer.filled().len())
+    }
+}
+
+impl Write for Wire<'_, '_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // Nearly every socket has room, and asking tokio first would cost a cache miss for each screen.
+        send(self.0.as_raw_fd(), bytes, MsgFlags::MSG_NOSIGNAL)
+            .or_else(|_| unpolled(Pin::new(&mut *self.0).poll_write(self.1, bytes)))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn polled<T>(outcome: io::Result<T>) -> Poll<io::Result<T>> {
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => Poll::Pending,
+        outcome => Poll::Ready(outcome),
+    }
+}
+
+fn unpolled<T>(outcome: Poll<io::Result<T>>) -> io::Result<T> {
+    match outcome {
+        Poll::Ready(outcome) => outcome,
+        Poll::Pending => Err(io::ErrorKind::WouldBlock.into()),
     }
 }

@@ -6,6 +6,7 @@ mod recovery;
 mod selling;
 mod traffic;
 mod usage;
+mod visitors;
 
 fn main() -> anyhow::Result<()> {
     gavel_runtime::process::run_loop(measure())
@@ -20,8 +21,8 @@ async fn measure() -> anyhow::Result<()> {
     if is_chosen("reconnect") {
         recovery::reconnect().await;
     }
-    if is_chosen("import") {
-        office::import().await;
+    if is_chosen("office") {
+        office::office().await;
     }
     if is_chosen("growth") {
         growth::growth().await;
@@ -36,6 +37,9 @@ async fn measure() -> anyhow::Result<()> {
     // These come last, as they leave this program on one core.
     if is_chosen("invoices") {
         selling::invoices().await;
+    }
+    if is_chosen("visitors") {
+        visitors::visitors().await;
     }
     if is_chosen("closes") {
         selling::closes().await;

@@ -5,9 +5,15 @@ use std::{fs, time::Duration};
 use serde_json::Value;
 use tokio::process::Command;
 
-use gavel_cluster_tests::{Cluster, Pid, Role, eventually};
+use gavel_cluster_tests::{Cluster, Pid, Plan, Role, eventually};
 
 pub const CATALOGUE: [&str; 3] = ["--bidders=6000", "--lots=600", "--rate=2000"];
+pub const ROUNDS: usize = 5;
+
+pub fn median(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
 
 /// On a core, by all its threads.
 pub fn cpu(pid: Pid) -> Duration {
@@ -33,13 +39,21 @@ pub async fn bid_path(cluster: &Cluster) -> [Pid; 3] {
 }
 
 /// Confines the cluster to the first core, and this program with its children to the second.
-pub async fn share_out_cores(cluster: &Cluster) {
+async fn share_out_cores(cluster: &Cluster) {
     let family = cluster.processes[0].pid().family().into_iter().map(|pid| (pid.0, "0"));
     for (pid, core) in family.chain([(std::process::id(), "1")]) {
         let taskset =
             Command::new("taskset").args(["--all-tasks", "--cpu-list", "--pid", core, &pid.to_string()]).output().await;
         assert!(taskset.unwrap().status.success());
     }
+}
+
+/// A cluster on one core, with the flag that has `gavel bench` reach it by TLS.
+pub async fn one_core() -> (Cluster, String) {
+    let plan = Plan { settings: &[("GAVEL_PIN", "false")], ..Plan::ONE_OF_EACH };
+    let (cluster, address, _) = Cluster::up_with_tls(plan).await;
+    share_out_cores(&cluster).await;
+    (cluster, format!("--url=https://{address}"))
 }
 
 /// Runs `gavel bench` to its end, and `meanwhile` from the moment when bidding begins.
@@ -50,7 +64,8 @@ pub async fn under_load<T>(
     meanwhile: impl Future<Output = T>,
 ) -> (Value, T) {
     let mut bench = Command::from(cluster.site.gavel("bench"));
-    bench.args(["--json", &format!("--url=http://{}", cluster.addresses[0]), &format!("--seconds={seconds}")]);
+    bench.env("GAVEL_URL", format!("http://{}", cluster.addresses[0])).env("SSL_CERT_FILE", "tls.crt");
+    bench.args(["--json", &format!("--seconds={seconds}")]);
     let accepted = async || cluster.total(Role::Shard, r#"gavel_bids_total{result="accepted"}"#).await;
     let before = accepted().await;
     let meanwhile = async {

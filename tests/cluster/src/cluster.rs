@@ -73,6 +73,14 @@ impl Cluster {
         cluster
     }
 
+    /// With its HTTPS address and its certificate, which is also in the site's `tls.crt`.
+    pub async fn up_with_tls(plan: Plan) -> (Self, SocketAddr, Vec<u8>) {
+        let mut cluster = Self::stopped(plan).await;
+        let (address, certificate) = (cluster.site.reserve_address(), cluster.site.renew_pem());
+        cluster.run_up_with(&["--tls-pem=tls.pem", &format!("--tls-listen={address}")]).await;
+        (cluster, address, certificate)
+    }
+
     /// Nothing runs until [`Self::run_up`], so a test can put data in place first.
     pub async fn stopped(plan: Plan) -> Self {
         let mut site = Site::new().await;
@@ -93,7 +101,12 @@ impl Cluster {
 
     /// Runs `gavel up` on this cluster's port and data.
     pub async fn run_up(&mut self) {
+        self.run_up_with(&[]).await;
+    }
+
+    async fn run_up_with(&mut self, flags: &[&str]) {
         let mut command = self.site.up(self.addresses[0], "data");
+        command.args(flags);
         for role in Role::ALL {
             command.arg(format!("--{}s={}", role.name(), self.plan.count(role)));
         }

@@ -91,6 +91,14 @@ impl Site {
         (certificate, key)
     }
 
+    /// Writes a new certificate and its key to `tls.pem`, and returns the certificate.
+    pub fn renew_pem(&self) -> Vec<u8> {
+        let (certificate, key) = self.certificate();
+        let [certificate, key] = [certificate, key].map(|file| fs::read(file).unwrap());
+        fs::write(self.path("tls.pem"), [&certificate[..], &key].concat()).unwrap();
+        certificate
+    }
+
     pub fn start(&mut self, name: &str, command: &mut Command) -> Process {
         self.started += 1;
         Process::start(command, self.path(&format!("{}-{name}.log", self.started)))

@@ -3,9 +3,15 @@
 use std::net::SocketAddr;
 
 use futures_util::{SinkExt, StreamExt, stream::SplitSink};
+use rustls::{
+    RootCertStore,
+    pki_types::{CertificateDer, pem::PemObject},
+};
 use serde_json::{Value, json};
 use tokio::{net::TcpStream, sync::watch, task::AbortHandle, time::timeout};
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config, tungstenite::Message};
+use tokio_tungstenite::{
+    Connector, MaybeTlsStream, WebSocketStream, connect_async_tls_with_config, tungstenite::Message,
+};
 
 use super::waiting::PATIENCE;
 
@@ -19,8 +25,19 @@ pub struct Socket {
 impl Socket {
     /// Connects and says nothing.
     pub async fn connect(address: SocketAddr, sale: &str) -> Self {
-        let url = format!("ws://{address}/v1/sales/{sale}/ws");
-        let (sink, mut stream) = connect_async_with_config(url, None, true).await.unwrap().0.split();
+        Self::dial(&format!("ws://{address}/v1/sales/{sale}/ws"), None).await
+    }
+
+    /// `origin` is a host and a port, and `trusted` the PEM of the only authority.
+    pub async fn connect_securely(origin: &str, sale: &str, trusted: &[u8]) -> Self {
+        let mut roots = RootCertStore::empty();
+        roots.add(CertificateDer::from_pem_slice(trusted).unwrap()).unwrap();
+        let tls = gavel_runtime::tls::client(roots);
+        Self::dial(&format!("wss://{origin}/v1/sales/{sale}/ws"), Some(Connector::Rustls(tls.into()))).await
+    }
+
+    async fn dial(url: &str, tls: Option<Connector>) -> Self {
+        let (sink, mut stream) = connect_async_tls_with_config(url, None, true, tls).await.unwrap().0.split();
         let (keep, seen) = watch::channel(Vec::new());
         let reader = tokio::spawn(async move {
             while let Some(Ok(frame)) = stream.next().await {

@@ -1,4 +1,4 @@
-// The catalogue. Only the rows in view exist, and only their lots are watched, so its length costs nothing.
+// The catalogue. Only the rows in view exist, and only their lots are read and watched, so its length costs nothing.
 
 import { byId, make, mark, show } from "../shared/dom.js";
 import { countdownOf, photographsOf, priceOf, thumbnail } from "../shared/lot-display.js";
@@ -23,7 +23,7 @@ export class Catalogue {
   #found = [];
   /** What `#found` was made from. @type {unknown[]} */
   #sources = [];
-  /** @type {WeakMap<Lot, string>} */
+  /** Of the lots that have their text. @type {WeakMap<Lot, string>} */
   #words = new WeakMap();
   /** @type {Map<Lot, Row>} */
   #rows = new Map();
@@ -79,21 +79,23 @@ export class Catalogue {
       row.draw(lot === chosen);
     }
     const count = this.#found.length;
-    show("found", this.#visit.isCatalogueWhole ? `${count.toLocaleString("en")} ${count === 1 ? "lot" : "lots"}` : "");
+    const { isListed, lotsWithText, catalogue } = this.#visit;
+    const isSearching = this.#search.value.trim() !== "" && lotsWithText < catalogue.length;
+    if (isSearching) show("found", "Searching…");
+    else show("found", isListed ? `${count.toLocaleString("en")} ${count === 1 ? "lot" : "lots"}` : "");
   }
 
   #find() {
-    const { catalogue, standings } = this.#visit;
-    const sources = [catalogue, this.#search.value, this.#isMineOnly && standings.size];
+    const { catalogue, standings, edition, lotsWithText } = this.#visit;
+    const typed = this.#search.value.trim();
+    const sources = [catalogue, typed, typed && lotsWithText, this.#isMineOnly && standings.size];
     if (sources.every((source, place) => source === this.#sources[place])) return;
     this.#sources = sources;
-    const query = fold(this.#search.value).trim();
+    if (typed) edition.need(edition.lots);
+    const query = fold(typed);
     const wanted = query.split(/\s+/).filter(Boolean);
     const lots = this.#isMineOnly ? catalogue.filter(({ lot }) => standings.has(lot)) : catalogue;
-    const found = lots.filter((lot) => {
-      const words = this.#wordsOf(lot);
-      return wanted.every((word) => words.includes(word));
-    });
+    const found = lots.filter((lot) => wanted.every((word) => this.#wordsOf(lot).includes(word)));
     const numbered = this.#visit.lot(query.replace(/^lot\s+/, "").toUpperCase());
     this.#found = numbered && found.includes(numbered) ? [numbered, ...found.filter((lot) => lot !== numbered)] : found;
   }
@@ -101,7 +103,7 @@ export class Catalogue {
   /** @param {Lot} lot */
   #wordsOf(lot) {
     const words = this.#words.get(lot) ?? fold(`lot ${lot.lot} ${lot.title} ${lot.description ?? ""}`);
-    this.#words.set(lot, words);
+    if (lot.title) this.#words.set(lot, words);
     return words;
   }
 }
@@ -110,6 +112,9 @@ class Row {
   #lot;
   #visit;
   #link;
+  #mount = make("span", { className: "mount" });
+  #title = make("span", { className: "title" });
+  #estimate = make("span", { className: "quiet" });
   #clock = make("span", { className: "clock" });
   #price = make("span");
   #status = make("span");
@@ -118,14 +123,13 @@ class Row {
   constructor(lot, visit) {
     this.#lot = lot;
     this.#visit = visit;
-    const estimate = visit.currency.estimate(lot);
     this.#link = make(
       "a",
       { href: lotLink(visit.terms.id, lot.lot) },
-      make("span", { className: "mount" }, ...photographsOf(lot).slice(0, 1).map(thumbnail)),
+      this.#mount,
       make("span", { className: "eyebrow ends" }, make("span", {}, `Lot ${lot.lot}`), this.#clock),
-      make("span", { className: "title" }, lot.title),
-      make("span", { className: "quiet" }, estimate && `Estimate ${estimate}`),
+      this.#title,
+      this.#estimate,
       make("span", { className: "ends" }, this.#price, this.#status),
     );
     this.#link.dataset.lot = lot.lot;
@@ -135,11 +139,17 @@ class Row {
   /** @param {boolean} isChosen */
   draw(isChosen) {
     const [lot, { currency, sale, saleroom }] = [this.#lot, this.#visit];
+    if (this.#title.textContent !== lot.title) {
+      const estimate = currency.estimate(lot);
+      this.#mount.replaceChildren(...photographsOf(lot).slice(0, 1).map(thumbnail));
+      show(this.#title, lot.title);
+      show(this.#estimate, estimate && `Estimate ${estimate}`);
+    }
     const { label, figure } = priceOf(lot, currency);
     const status = this.#visit.status(lot) ?? "";
     const isOnRostrum = sale.current === lot.lot && lot.state === "open";
     show(this.#clock, isOnRostrum ? "Now selling" : countdownOf(lot, saleroom).figure);
-    show(this.#price, label === "Result" ? figure : `${label} ${figure}`);
+    show(this.#price, lot.seq < 0 ? "" : label === "Result" ? figure : `${label} ${figure}`);
     show(this.#status, STATUSES[status] ?? "");
     mark(this.#status, "data-status", status);
     mark(this.#link, "aria-current", String(isChosen));

@@ -1,21 +1,23 @@
 // The bidder's page. Messages only change the `Visit`; the page is drawn from it at most once a frame.
 
+import { Api, ApiError } from "../client.js";
+import { byId, explain, make, mark, onceAFrame, show } from "../shared/dom.js";
+import { connectionWords } from "../shared/lot-display.js";
+import { persistently } from "../shared/retry.js";
+import { lotLink, signIn, signOut } from "../shared/sign-in.js";
 import { Account } from "./account.js";
 import { Catalogue } from "./catalogue.js";
 import { LotView } from "./lot.js";
 import { Paddle } from "./paddle.js";
 import { Visit } from "./visit.js";
-import { Api, ApiError } from "../client.js";
-import { byId, explain, make, mark, onceAFrame, show } from "../shared/dom.js";
-import { connectionWords, isBiddable } from "../shared/lot-display.js";
-import { persistently } from "../shared/retry.js";
-import { lotLink, signIn, signOut } from "../shared/sign-in.js";
 
 /** @import { Lot, Sale } from "../client.js" */
 
 /** Clocks move, and the watched lots catch up with a scroll, this often. */
 const TICK_MS = 200;
 const NEWS_MS = 10_000;
+/** The socket tells nothing of a draft's lots or a damaged one, so after this long the page asks. */
+const STATE_PATIENCE_MS = 1500;
 
 class Page {
   #redraw = onceAFrame(() => this.#draw());
@@ -23,6 +25,8 @@ class Page {
   #chosen = null;
   /** @type {Lot | undefined} */
   #shown;
+  /** Shown as soon as it is known. @type {Lot | undefined} */
+  #wanted;
   /** It runs down only while the page can be seen. */
   #newsLeftMs = 0;
 
@@ -76,7 +80,24 @@ class Page {
   }
 
   #watch() {
-    this.visit.saleroom.watch([...this.catalogue.lotsInView, ...(this.#shown ? [this.#shown.lot] : [])]);
+    const { saleroom, edition, sale } = this.visit;
+    const lots = [
+      ...this.catalogue.lotsInView,
+      ...[this.#shown, this.#wanted].flatMap((lot) => (lot ? [lot.lot] : [])),
+    ];
+    saleroom.watch(lots);
+    // The lot after the one on the rostrum must not wait for its text.
+    const upNext = sale.current && edition.lots[edition.lots.indexOf(sale.current) + 1];
+    edition.need(upNext ? [...lots, upNext] : lots);
+  }
+
+  /** @param {Lot | undefined} lot */
+  #want(lot) {
+    if (lot === this.#wanted) return;
+    this.#wanted = lot;
+    if (!lot) return;
+    this.#watch();
+    setTimeout(() => lot === this.#wanted && lot.seq < 0 && this.visit.readLot(lot.lot), STATE_PATIENCE_MS);
   }
 
   #lotToShow() {
@@ -87,13 +108,14 @@ class Page {
       this.#chosen = null;
       history.replaceState(null, "", lotLink(visit.terms.id));
     }
-    const named = visit.lot(this.#chosen) ?? visit.lot(current) ?? this.#shown;
-    return named ?? visit.catalogue.find(isBiddable) ?? (visit.isCatalogueWhole ? visit.catalogue[0] : undefined);
+    const named = visit.lot(this.#chosen) ?? visit.lot(current) ?? this.#wanted;
+    return named ?? visit.lot(visit.edition.nextLot) ?? visit.catalogue[0];
   }
 
   #draw() {
-    const { sale, saleroom, isCatalogueWhole } = this.visit;
-    const [before, lot] = [this.#shown, this.#lotToShow()];
+    const { sale, saleroom, isListed, catalogue } = this.visit;
+    const [before, wanted] = [this.#shown, this.#lotToShow()];
+    const lot = wanted && this.visit.isKnown(wanted) ? wanted : before;
     this.#shown = lot;
     // The next lot may be called a moment after the hammer, too soon for the winner to have seen the result.
     if (before && before !== lot && !this.#chosen && this.visit.status(before) === "won") {
@@ -102,8 +124,10 @@ class Page {
     byId("sale").hidden = !lot;
     const browse = isBrowsing() && lot ? `Lot ${lot.lot}` : "All lots";
     this.catalogue.draw(lot);
+    this.#want(wanted);
+    if (lot !== before) this.#watch();
     show("browse", browse);
-    show("waiting", lot ? "" : isCatalogueWhole ? "This sale has no lots yet." : "Joining the sale…");
+    show("waiting", lot ? "" : isListed && !catalogue.length ? "This sale has no lots yet." : "Joining the sale…");
     show("connection", connectionWords(saleroom.connection));
     mark(byId("connection"), "data-state", saleroom.connection.state);
     show("announcement", sale.announcement ?? "");

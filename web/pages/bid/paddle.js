@@ -1,9 +1,9 @@
 // Bidding: the large button, a maximum, and the review that each passes through.
 
-import { costOf } from "./cost.js";
 import { MAX_BID } from "../client.js";
 import { byId, explain, make, mark, show } from "../shared/dom.js";
 import { isBiddable } from "../shared/lot-display.js";
+import { costOf } from "./cost.js";
 
 /**
  * @import { Ack, Lot } from "../client.js"

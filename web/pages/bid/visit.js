@@ -3,15 +3,20 @@
 import { Saleroom } from "../client.js";
 import { Currency } from "../shared/money.js";
 import { persistently } from "../shared/retry.js";
+import { Edition } from "./edition.js";
 
-/** @import { Api, Lot, LotState, Me, Sale, Standing } from "../client.js" */
+/** @import { Api, Entry, Lot, LotState, Me, Sale, Standing } from "../client.js" */
 
 const APPROVAL_POLL_MS = 3000;
+/** A lot of which only the number is known. Its text comes from the catalogue, and its state by the socket. */
+const UNREAD = { title: "", start: 0, seq: -1, state: "unread", price: null, ask: 0, leader: null, bids: 0 };
 
 export class Visit {
   /** In running order, once loaded. @type {Lot[]} */
   catalogue = [];
-  isCatalogueWhole = false;
+  isListed = false;
+  /** How many lots have their text. */
+  lotsWithText = 0;
   /** Unknown for a spectator, and until it is first read. @type {Me | undefined} */
   me;
   /** Each lot that the person has bid on. @type {Map<string, Standing>} */
@@ -40,14 +45,19 @@ export class Visit {
       .on("lot", (state) => this.#update(state))
       .on("standing", (standing) => this.#hear(standing))
       .on("sale", ({ current }) => {
-        if (current && !this.#lots.has(current)) this.readLot(current);
+        if (current && this.isListed && !this.#lots.has(current)) this.edition.renew();
         changed();
       })
       .on("connection", ({ state }) => {
         if (state === "connected") this.readMe();
         changed();
       });
-    this.#readCatalogue();
+    this.edition = new Edition(
+      api,
+      this.path,
+      () => this.#list(),
+      (entries) => this.#describe(entries),
+    );
   }
 
   get sale() {
@@ -57,6 +67,11 @@ export class Visit {
   /** @param {string | null | undefined} number */
   lot(number) {
     return this.#lots.get(number ?? "");
+  }
+
+  /** Whether both its text and its state are here. @param {Lot} lot */
+  isKnown(lot) {
+    return lot.title !== "" && lot.seq >= 0;
   }
 
   /** `leading`, `outbid`, `won` or `lost`, from whichever is newer: the lot or the last word on the person.
@@ -109,36 +124,39 @@ export class Visit {
     this.#changed();
   }
 
-  /** For a lot that was added or corrected since the catalogue was read. @param {string} number */
+  /** Text and state at once, for a lot that is named, or of which the socket says nothing. @param {string} number */
   async readLot(number) {
     const path = `${this.path}/lots/${encodeURIComponent(number)}`;
     const read = await persistently(() => this.api.get(path)).catch(() => undefined);
     if (!read) return;
-    const isNew = !this.#lots.has(read.lot);
-    const lot = this.#adopt(read);
-    if (isNew && this.isCatalogueWhole) this.catalogue = [...this.catalogue, lot];
+    if (this.isListed && !this.#lots.has(read.lot)) this.edition.renew();
+    // A damaged lot has no `seq`.
+    this.#describe([{ seq: 0, ...read }]);
+  }
+
+  #list() {
+    this.catalogue = this.edition.lots.map((number) => this.#adopt(number));
+    this.isListed = true;
     this.#changed();
   }
 
-  async #readCatalogue() {
-    await persistently(async () => {
-      /** @type {Lot[]} */
-      let read = [];
-      for await (const page of this.api.pages(`${this.path}/lots`)) {
-        read = read.concat(page.map((lot) => this.#adopt(lot)));
-        this.catalogue = read;
-        this.#changed();
-      }
-    });
-    this.isCatalogueWhole = true;
+  /** @param {(Entry & {lot: string})[]} entries */
+  #describe(entries) {
+    for (const entry of entries) {
+      const lot = this.#adopt(entry.lot);
+      if (lot.title === "") this.lotsWithText += 1;
+      Object.assign(lot, entry);
+      // The socket may have told of a newer state.
+      this.#adopt(entry.lot);
+    }
     this.#changed();
   }
 
-  /** A lot is one object for the life of the page. The socket may have told of a newer state. @param {Lot} read */
-  #adopt(read) {
-    const lot = Object.assign(this.#lots.get(read.lot) ?? read, read);
-    this.#lots.set(lot.lot, lot);
-    const heard = this.saleroom.lots.get(lot.lot);
+  /** A lot is one object for the life of the page. @param {string} number */
+  #adopt(number) {
+    const lot = this.#lots.get(number) ?? { ...UNREAD, lot: number, reserve_met: false, closes_at: null };
+    this.#lots.set(number, lot);
+    const heard = this.saleroom.lots.get(number);
     if (heard) this.#update(heard);
     return lot;
   }

@@ -1,12 +1,12 @@
 // Follows the sale, decides which lot is in front of the clerk, and remembers what they were shown.
 
-import { drawBoard, drawClock } from "./board.js";
-import { Book } from "./book.js";
-import { drawBids, drawOrder } from "./lists.js";
 import { Saleroom } from "../client.js";
 import { byId, onceAFrame, show } from "../shared/dom.js";
 import { Currency } from "../shared/money.js";
 import { inWords } from "../shared/staff-words.js";
+import { drawBoard, drawClock } from "./board.js";
+import { Book } from "./book.js";
+import { drawBids, drawOrder } from "./lists.js";
 
 /** @typedef {import("../client.js").Lot} Lot */
 

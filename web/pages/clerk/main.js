@@ -1,14 +1,14 @@
 // The clerk's page: signs in, and joins the buttons and keys to the sale.
 
+import { Api, ApiError } from "../client.js";
+import { byId, explain, show } from "../shared/dom.js";
+import { signIn, signOut } from "../shared/sign-in.js";
+import { capitalised } from "../shared/staff-words.js";
 import { Desk } from "./desk.js";
 import { announce, lotInstructions, next, pauseOrResume, voidAttempt } from "./instructions.js";
 import { listenForKeys } from "./keys.js";
 import { onChoice } from "./lists.js";
 import { Rostrum } from "./rostrum.js";
-import { Api, ApiError } from "../client.js";
-import { byId, explain, show } from "../shared/dom.js";
-import { signIn, signOut } from "../shared/sign-in.js";
-import { capitalised } from "../shared/staff-words.js";
 
 const ASK_FOR_A_LINK = "Ask the office for a clerk’s link.";
 const REJOIN_MS = 2000;

@@ -2,14 +2,14 @@
 
 import { freshId } from "../client.js";
 import { byId, make, show } from "../shared/dom.js";
-import { ask, button, field, tell } from "./controls.js";
-import { follow } from "./follow.js";
-import { SheetImport } from "./import.js";
-import { choices, Ledger, twoLines } from "./table.js";
-import { linkRow } from "./links.js";
 import { signInLink } from "../shared/sign-in.js";
 import { act } from "../shared/staff-actions.js";
 import { counted, inWords, readAmount, readPaddle } from "../shared/staff-words.js";
+import { ask, button, field, tell } from "./controls.js";
+import { follow } from "./follow.js";
+import { SheetImport } from "./import.js";
+import { linkRow } from "./links.js";
+import { choices, Ledger, twoLines } from "./table.js";
 
 /**
  * @typedef {import("./sale.js").Office} Office

@@ -1,9 +1,9 @@
 // Whether the cluster can take bids and print invoices, and what it is made of.
 
 import { byId, make, show } from "../shared/dom.js";
+import { counted, inWords } from "../shared/staff-words.js";
 import { follow } from "./follow.js";
 import { Ledger } from "./table.js";
-import { counted, inWords } from "../shared/staff-words.js";
 
 /**
  * @typedef {{id: string, role: string, pid: number, metrics_url: string, partitions: number}} Process

@@ -1,11 +1,11 @@
 // All the house's sales, and the form for a new one.
 
 import { byId, make } from "../shared/dom.js";
-import { fromTemplate } from "./controls.js";
-import { Ledger, twoLines } from "./table.js";
-import { showSale } from "./sale.js";
-import { TermsForm } from "./terms.js";
 import { inWords } from "../shared/staff-words.js";
+import { fromTemplate } from "./controls.js";
+import { showSale } from "./sale.js";
+import { Ledger, twoLines } from "./table.js";
+import { TermsForm } from "./terms.js";
 
 /** @typedef {import("./sale.js").Sale} Sale */
 

@@ -2,8 +2,8 @@
 
 import { ApiError } from "../client.js";
 import { byId, explain, make, show } from "../shared/dom.js";
-import { button, field, typedIn } from "./controls.js";
 import { capitalised, counted } from "../shared/staff-words.js";
+import { button, field, typedIn } from "./controls.js";
 
 const FAULTS_SHOWN = 200;
 

@@ -1,12 +1,12 @@
 // Invoices and credit notes: how far each has got, whether its mail went, and whether it is paid.
 
 import { byId, make, save, show } from "../shared/dom.js";
+import { act } from "../shared/staff-actions.js";
+import { counted } from "../shared/staff-words.js";
 import { ask, button, field, tell } from "./controls.js";
 import { follow } from "./follow.js";
 import { choices, Ledger, twoLines } from "./table.js";
 import { fromWallClock, toWallClock } from "./times.js";
-import { act } from "../shared/staff-actions.js";
-import { counted } from "../shared/staff-words.js";
 
 /**
  * @typedef {import("./sale.js").Office} Office

@@ -1,8 +1,8 @@
 // The links that the office hands out.
 
 import { byId, make } from "../shared/dom.js";
-import { button, onSubmit } from "./controls.js";
 import { signInLink } from "../shared/sign-in.js";
+import { button, onSubmit } from "./controls.js";
 
 /** @param {import("./sale.js").Office} office */
 export function offerLinks({ api, path, sale }) {

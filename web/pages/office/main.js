@@ -2,10 +2,10 @@
 
 import { Api, ApiError } from "../client.js";
 import { byId, explain, show } from "../shared/dom.js";
+import { capitalised } from "../shared/staff-words.js";
 import { followHealth } from "./health.js";
 import { showHouse } from "./house.js";
 import { showSale } from "./sale.js";
-import { capitalised } from "../shared/staff-words.js";
 
 const TOKEN_KEY = "gavel:office";
 const REJOIN_MS = 2000;

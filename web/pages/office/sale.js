@@ -2,6 +2,7 @@
 
 import { byId, show } from "../shared/dom.js";
 import { Currency } from "../shared/money.js";
+import { inWords } from "../shared/staff-words.js";
 import { followBidders } from "./bidders.js";
 import { followCatalogue } from "./catalogue.js";
 import { attempt, button, fromTemplate, tell } from "./controls.js";
@@ -10,7 +11,6 @@ import { follow } from "./follow.js";
 import { followInvoices } from "./invoices.js";
 import { offerLinks } from "./links.js";
 import { TermsForm } from "./terms.js";
-import { inWords } from "../shared/staff-words.js";
 
 /**
  * @typedef {import("../client.js").Sale & Record<string, any>} Sale

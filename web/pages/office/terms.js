@@ -2,9 +2,9 @@
 
 import { byId, make, show } from "../shared/dom.js";
 import { Currency } from "../shared/money.js";
+import { readAmount } from "../shared/staff-words.js";
 import { field, fromTemplate, onSubmit } from "./controls.js";
 import { fromWallClock, toWallClock } from "./times.js";
-import { readAmount } from "../shared/staff-words.js";
 
 /** @typedef {import("./sale.js").Sale} Sale */
 

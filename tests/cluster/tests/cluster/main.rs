@@ -2,10 +2,12 @@
 
 mod access;
 mod accounts;
+mod acme;
 mod audit;
 mod bad_input;
 mod bench;
 mod browser;
+mod browsing;
 mod chaos;
 mod clerking_commands;
 mod compose;
@@ -24,5 +26,6 @@ mod released;
 mod rostrum;
 mod standing;
 mod timetable;
+mod tls;
 mod up;
 mod whole_sales;

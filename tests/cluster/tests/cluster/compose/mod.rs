@@ -8,13 +8,13 @@ mod stack;
 
 use std::fs;
 
-use reqwest::{Certificate, Client};
 use serde_json::{Value, json};
 
 use self::{docker::docker, stack::Stack};
-use gavel_cluster_tests::{Reply, eventually};
-
-use crate::chaos::{House, check, hold_sales};
+use crate::{
+    chaos::{House, check, hold_sales},
+    tls::await_https,
+};
 
 /// Everything that an operator or a fault may do to the containers during a sale.
 async fn upheaval(stack: &Stack) {
@@ -81,19 +81,14 @@ async fn a_sale_loses_nothing_while_containers_are_scaled_killed_cut_off_and_rep
 #[ignore = "needs a Docker engine: scripts/test-compose"]
 async fn the_stack_is_healthy_unprivileged_and_reachable_over_tls_and_can_be_backed_up() {
     let mut stack = Stack::up().await;
-    let (certificate, key) = stack.site.certificate();
-    let (pem, address) = (stack.site.path("tls.pem"), stack.site.reserve_address());
-    fs::write(&pem, [fs::read(&certificate).unwrap(), fs::read(key).unwrap()].concat()).unwrap();
-    stack.set("TLS_PEM", pem.display());
+    let (trusted, address) = (stack.site.renew_pem(), stack.site.reserve_address());
+    stack.set("TLS_PEM", stack.site.path("tls.pem").display());
     stack.set("HTTPS_ADDRESS", address);
     stack.set("COMPOSE_PROFILES", "tls");
     stack.compose(&["up", "--detach", "--wait"]).await;
 
-    let trusted = Certificate::from_pem(&fs::read(&certificate).unwrap()).unwrap();
-    let client = Client::builder().no_proxy().add_root_certificate(trusted).build().unwrap();
-    let look = async || Reply::to(client.get(format!("https://{address}/readyz"))).await.map(|reply| reply.status);
-    eventually("TLS", look, |status| matches!(status, Ok(200))).await.unwrap();
-    stack.set("SSL_CERT_FILE", certificate.display());
+    await_https(&address.to_string(), &trusted).await;
+    stack.set("SSL_CERT_FILE", stack.site.path("tls.crt").display());
     let over_tls = format!("--url=https://{address}");
     assert_eq!(stack.bench(&["--bidders=2", "--rate=4", "--seconds=1", &over_tls]).await["invoices"], 1);
 
@@ -119,4 +114,48 @@ async fn the_stack_is_healthy_unprivileged_and_reachable_over_tls_and_can_be_bac
     stack.run("sh", &["-c", &restore]).await;
     stack.start().await;
     assert_eq!(House::new([stack.url()], &stack.admin_token).list("/v1/sales").await, sales);
+}
+
+#[tokio::test]
+#[ignore = "needs a Docker engine: scripts/test-compose"]
+async fn gateways_serve_https_themselves_while_they_are_scaled_and_replaced_and_their_certificate_is_renewed() {
+    let mut stack = Stack::up().await;
+    let (address, folder) = (stack.site.reserve_address(), stack.site.path("tls"));
+    fs::create_dir(&folder).unwrap();
+    let renew = |stack: &Stack| {
+        let certificate = stack.site.renew_pem();
+        fs::rename(stack.site.path("tls.pem"), folder.join("house.pem")).unwrap();
+        certificate
+    };
+    let trusted = renew(&stack);
+    stack.set("TLS_FOLDER", folder.display());
+    stack.set("GAVEL_TLS_PEM", "/tls/house.pem");
+    stack.set("HTTPS_ADDRESS", address);
+    stack.set("COMPOSE_PROFILES", "https");
+    stack.set("SSL_CERT_FILE", stack.site.path("tls.crt").display());
+    stack.compose(&["up", "--detach", "--wait"]).await;
+    stack.await_whole().await;
+    await_https(&address.to_string(), &trusted).await;
+
+    let (url, is_over) = (format!("--url=https://{address}"), std::cell::Cell::new(false));
+    let load = async {
+        while !is_over.get() {
+            stack.bench(&["--bidders=50", "--lots=5", "--rate=50", "--seconds=20", &url]).await;
+        }
+    };
+    let changes = async {
+        for gateways in [2, 3] {
+            stack.compose(&["up", "--detach", "--no-recreate", "--scale", &format!("gateway={gateways}")]).await;
+            stack.await_members("gateway", gateways).await;
+        }
+        let before = stack.containers("gateway").await;
+        stack.run("sh", &["deploy/roll"]).await;
+        assert!(stack.containers("gateway").await.iter().all(|container| !before.contains(container)));
+        is_over.set(true);
+    };
+    tokio::join!(load, changes);
+
+    stack.compose(&["restart", "https"]).await;
+    await_https(&address.to_string(), &renew(&stack)).await;
+    assert_ne!(docker(&["exec", &stack.containers("https").await[0], "id", "-u"]).await, "0");
 }

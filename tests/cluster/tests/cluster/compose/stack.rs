@@ -11,7 +11,7 @@ use gavel_cluster_tests::{Site, eventually};
 
 use crate::chaos::House;
 
-const MEMBERS: [(&str, usize); 3] = [("shard", 8), ("gateway", 3), ("worker", 2)];
+const MEMBERS: [(&str, usize); 3] = [("shard", 8), ("gateway", 6), ("worker", 2)];
 
 pub struct Stack {
     pub site: Site,
@@ -28,7 +28,7 @@ impl Stack {
         stack.set("GRAFANAS", 0);
         stack.set("GAVEL_BIDS_PER_SECOND", 0);
         stack.set("OPEN_FILES", 8_192);
-        // A debug build needs more time for an invoice than thirteen processes leave over on two cores.
+        // A debug build needs more time for an invoice than sixteen processes leave over on two cores.
         stack.set("WORKER_CPU_SHARES", 2_048);
         for name in ["HTTP_ADDRESS", "PROMETHEUS_ADDRESS"] {
             let address = stack.site.reserve_address();

@@ -1,0 +1,107 @@
+//! A catalogue's public text, cut into parts that never change. Prices are not in it: they come by the socket.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use foldhash::HashMap;
+use gavel_proto::{LotNumber, Money, SaleId, catalogue::Entry, codec::to_json, terms::TaxScheme};
+use gavel_rules::sale::Sale;
+use serde::Serialize;
+
+use crate::{app::Snapshot, asset::Asset, server::threads::run_blocking};
+
+const LOTS_IN_A_PART: usize = 100;
+const JSON: &str = "application/json";
+
+/// The newest edition of each sale. Each lock is held while the next is made, so that it is made once.
+#[derive(Default)]
+pub struct Editions(Mutex<HashMap<SaleId, Arc<Newest>>>);
+
+type Newest = tokio::sync::Mutex<Option<Arc<Edition>>>;
+
+pub struct Edition {
+    revision: u64,
+    pub contents: Asset,
+    parts: Vec<Part>,
+}
+
+#[derive(Clone)]
+struct Part {
+    entries: Arc<[Arc<Entry>]>,
+    asset: Asset,
+}
+
+#[derive(Serialize)]
+struct Contents<'a> {
+    lots: &'a [LotNumber],
+    lots_in_a_part: usize,
+    parts: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct PublicEntry<'a> {
+    lot: &'a LotNumber,
+    title: &'a str,
+    description: &'a Option<String>,
+    estimate_low: Option<Money>,
+    estimate_high: Option<Money>,
+    images: &'a [String],
+    tax_scheme: Option<TaxScheme>,
+}
+
+impl Editions {
+    /// It is at least as new as the snapshot.
+    pub async fn of(&self, sale: Snapshot) -> Arc<Edition> {
+        let newest = self.sales().entry(sale.id().clone()).or_default().clone();
+        let mut newest = newest.lock_owned().await;
+        if let Some(edition) = newest.as_ref().filter(|edition| edition.revision >= sale.revision()) {
+            return edition.clone();
+        }
+        run_blocking(move || {
+            let edition = Arc::new(Edition::new(&sale, newest.as_deref()));
+            newest.insert(edition).clone()
+        })
+        .await
+    }
+
+    pub fn keep_only(&self, is_kept: impl Fn(&SaleId) -> bool) {
+        self.sales().retain(|sale, _| is_kept(sale));
+    }
+
+    fn sales(&self) -> MutexGuard<'_, HashMap<SaleId, Arc<Newest>>> {
+        self.0.lock().expect("a panic ends the process")
+    }
+}
+
+impl Edition {
+    /// Parts that have not changed are taken from the edition before.
+    fn new(sale: &Sale, before: Option<&Self>) -> Self {
+        let entries: Vec<Arc<Entry>> = sale.catalogue().iter().cloned().collect();
+        let part = |(place, entries): (usize, &[Arc<Entry>])| {
+            let known = before.and_then(|before| before.parts.get(place)).filter(|part| *part.entries == *entries);
+            known.cloned().unwrap_or_else(|| Part::new(entries))
+        };
+        let parts: Vec<Part> = entries.chunks(LOTS_IN_A_PART).enumerate().map(part).collect();
+        let hashes = parts.iter().map(|part| part.asset.hash.as_str()).collect();
+        let contents = Contents { lots: sale.catalogue().order(), lots_in_a_part: LOTS_IN_A_PART, parts: hashes };
+        Self { revision: sale.revision(), contents: Asset::new(JSON, to_json(&contents).as_bytes()), parts }
+    }
+
+    pub fn find(&self, hash: &str) -> Option<&Asset> {
+        [&self.contents].into_iter().chain(self.parts.iter().map(|part| &part.asset)).find(|asset| asset.hash == hash)
+    }
+}
+
+impl Part {
+    fn new(entries: &[Arc<Entry>]) -> Self {
+        let public: Vec<PublicEntry> = entries.iter().map(|entry| PublicEntry::of(entry)).collect();
+        Self { entries: entries.into(), asset: Asset::new(JSON, to_json(&public).as_bytes()) }
+    }
+}
+
+impl<'a> PublicEntry<'a> {
+    fn of(entry: &'a Entry) -> Self {
+        let &Entry { ref lot, ref title, ref description, estimate_low, estimate_high, ref images, tax_scheme, .. } =
+            entry;
+        Self { lot, title, description, estimate_low, estimate_high, images, tax_scheme }
+    }
+}

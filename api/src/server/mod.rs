@@ -1,0 +1,199 @@
+//! Accepts connections, and serves each until it closes, gives way or becomes a WebSocket.
+
+pub mod addresses;
+pub mod lanes;
+pub mod metrics;
+pub mod threads;
+
+mod budget;
+mod places;
+
+use std::{
+    net::IpAddr,
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+use axum::{Router, extract::Request};
+use gavel_runtime::{
+    http::{self, HEADER_TIMEOUT, LARGEST_HEADER_BYTES},
+    shared_port,
+};
+use hyper::{
+    body::Incoming,
+    server::conn::{http1, http2},
+    service::{Service, service_fn},
+};
+use hyper_util::{
+    rt::{TokioExecutor, TokioIo, TokioTimer},
+    service::TowerToHyperService,
+};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    time::{sleep, timeout},
+};
+use tokio_rustls::server::TlsStream;
+use tokio_util::either::Either;
+
+use self::{
+    addresses::Claim,
+    places::{Place, Places},
+};
+use crate::{app::App, limits, tls::Tls};
+
+const HOUSEKEEP_EVERY: Duration = Duration::from_secs(5);
+const BORROW_AGAIN: Duration = Duration::from_millis(200);
+const LAST_REPLIES: (usize, Duration) = (20, Duration::from_millis(10));
+
+pub type Stream = Either<TcpStream, Box<TlsStream<TcpStream>>>;
+
+pub struct Ports {
+    pub plain: std::net::TcpListener,
+    pub secure: Option<SecurePort>,
+}
+
+pub enum SecurePort {
+    Bound(std::net::TcpListener),
+    /// From the lender at this Unix socket.
+    Borrowed(PathBuf),
+}
+
+pub struct Server {
+    app: Arc<App>,
+    routes: TowerToHyperService<Router>,
+    places: Places,
+    tls: Option<Tls>,
+}
+
+/// Every request carries the connection that it came by.
+pub struct Connection {
+    pub peer: IpAddr,
+    pub claim: Option<Claim>,
+    place: Arc<Place>,
+    had_a_request: AtomicBool,
+}
+
+impl Connection {
+    pub fn of(request: &Request) -> Arc<Self> {
+        request.extensions().get().cloned().expect("the server adds it")
+    }
+}
+
+impl Server {
+    pub fn new(app: Arc<App>, routes: Router, tls: Option<Tls>) -> Arc<Self> {
+        let places = Places::new(gavel_gateway::limits::http_connections(), app.metrics.evicted.clone());
+        Arc::new(Self { app, routes: TowerToHyperService::new(routes), places, tls })
+    }
+
+    /// Runs until it is dropped.
+    pub async fn accept(self: Arc<Self>, Ports { plain, secure }: Ports) {
+        let adopt = |port| TcpListener::from_std(port).expect("a bound port can be polled");
+        let https = async {
+            let Some((tls, port)) = self.tls.as_ref().zip(secure) else { return };
+            match port {
+                SecurePort::Bound(port) => tokio::join!(tls.keep_current(), self.accept_from(adopt(port), true)),
+                SecurePort::Borrowed(lender) => tokio::join!(tls.keep_current(), self.accept_borrowed(lender)),
+            };
+        };
+        let housekeeping = async {
+            loop {
+                sleep(HOUSEKEEP_EVERY).await;
+                self.app.housekeep();
+            }
+        };
+        tokio::join!(self.accept_from(adopt(plain), false), https, housekeeping);
+    }
+
+    /// The loop has answered what it could, and those answers may still be on their way out.
+    pub async fn finish_replies(&self) {
+        for _ in 0..LAST_REPLIES.0 {
+            let was_waiting = self.places.is_any_held();
+            sleep(LAST_REPLIES.1).await;
+            if !was_waiting {
+                return;
+            }
+        }
+    }
+
+    /// A lender that restarts has a new port.
+    async fn accept_borrowed(self: &Arc<Self>, lender: PathBuf) {
+        for tries in 0_u64.. {
+            match shared_port::borrow(&lender).await {
+                Ok((port, loan)) => tokio::select! {
+                    () = self.accept_from(port, true) => {}
+                    () = loan.ended() => {}
+                },
+                Err(error) if tries % 300 == 10 => {
+                    tracing::warn!(%error, lender = %lender.display(), "cannot get the HTTPS port")
+                }
+                Err(_) => {}
+            }
+            sleep(BORROW_AGAIN).await;
+        }
+    }
+
+    async fn accept_from(self: &Arc<Self>, port: TcpListener, is_secure: bool) {
+        loop {
+            let (stream, peer) = http::accept(&port).await;
+            let claim = self.app.addresses.claim(peer.ip()).ok();
+            let Some(claim) = claim.filter(|claim| addresses::allows(claim.as_ref(), self.app.now())) else {
+                self.app.metrics.limited_by_address.inc();
+                continue;
+            };
+            let ((place, permit), server) = (self.places.take().await, self.clone());
+            tokio::spawn(async move {
+                let (closing, open) = (place.closing.clone(), &server.app.metrics.connections);
+                let connection = Connection { peer: peer.ip(), claim, place, had_a_request: AtomicBool::new(false) };
+                open.inc();
+                let served = closing.run_until_cancelled(server.serve(stream, is_secure, connection.into())).await;
+                if let Some(Err(error)) = served {
+                    tracing::debug!(%error, "a connection failed");
+                }
+                closing.cancel();
+                open.dec();
+                drop(permit);
+            });
+        }
+    }
+
+    async fn serve(&self, stream: TcpStream, is_secure: bool, connection: Arc<Connection>) -> anyhow::Result<()> {
+        let stream: Stream = match self.tls.as_ref().filter(|_| is_secure) {
+            Some(tls) => match timeout(limits::HANDSHAKE_TIMEOUT, Box::pin(tls.shake_hands(stream))).await?? {
+                Some(stream) => Either::Right(stream.into()),
+                None => return Ok(()),
+            },
+            None => Either::Left(stream),
+        };
+        let is_http2 = matches!(&stream, Either::Right(tls) if tls.get_ref().1.alpn_protocol() == Some(b"h2"));
+        let (routes, carried) = (self.routes.clone(), connection.clone());
+        let service = service_fn(move |mut request: Request<Incoming>| {
+            carried.place.note_use();
+            carried.had_a_request.store(true, Relaxed);
+            request.extensions_mut().insert(carried.clone());
+            routes.call(request)
+        });
+        if !is_http2 {
+            let mut http = http1::Builder::new();
+            // Unless it writes by vectors, hyper copies each reply whole, shared ones too.
+            http.timer(TokioTimer::new())
+                .header_read_timeout(HEADER_TIMEOUT)
+                .max_buf_size(LARGEST_HEADER_BYTES)
+                .writev(true);
+            return Ok(Box::pin(http.serve_connection(TokioIo::new(stream), service).with_upgrades()).await?);
+        }
+        let mut http = http2::Builder::new(TokioExecutor::new());
+        http.max_concurrent_streams(limits::STREAMS_OF_A_CONNECTION).max_header_list_size(LARGEST_HEADER_BYTES as u32);
+        let mut serving = Box::pin(http.serve_connection(TokioIo::new(stream), service));
+        loop {
+            match timeout(HEADER_TIMEOUT, &mut serving).await {
+                Ok(outcome) => return Ok(outcome?),
+                Err(_) if connection.had_a_request.swap(false, Relaxed) => {}
+                Err(_) => serving.as_mut().graceful_shutdown(),
+            }
+        }
+    }
+}

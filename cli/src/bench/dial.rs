@@ -1,0 +1,36 @@
+//! Opens WebSockets, plain or by TLS.
+
+use std::sync::Arc;
+
+use rustls::{ClientConfig, RootCertStore, client::Resumption};
+use tokio::net::TcpStream;
+use tokio_tungstenite::{
+    Connector, MaybeTlsStream, WebSocketStream, connect_async_tls_with_config, tungstenite::protocol::WebSocketConfig,
+};
+
+pub type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
+
+#[derive(Clone)]
+pub struct Dialler {
+    url: String,
+    pub tls: Arc<ClientConfig>,
+}
+
+impl Dialler {
+    /// Reads the machine's certificates once, and not for each socket.
+    pub fn new(url: String) -> Self {
+        let mut roots = RootCertStore::empty();
+        if url.starts_with("wss") {
+            roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        }
+        let mut tls = gavel_runtime::tls::client(roots);
+        // Each stands for another device, which has no ticket.
+        tls.resumption = Resumption::disabled();
+        Self { url, tls: Arc::new(tls) }
+    }
+
+    pub async fn dial(&self) -> anyhow::Result<Socket> {
+        let (config, tls) = (WebSocketConfig::default().read_buffer_size(2 << 10), Connector::Rustls(self.tls.clone()));
+        Ok(connect_async_tls_with_config(&self.url, Some(config), true, Some(tls)).await?.0)
+    }
+}

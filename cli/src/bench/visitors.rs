@@ -1,0 +1,191 @@
+//! A crowd that opens the bidding page. Each visitor asks for what a browser with an empty cache does, on connections
+//! of its own, and then stays.
+
+use std::{
+    cell::Cell,
+    io::Read,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use anyhow::{Context, bail, ensure};
+use flate2::read::GzDecoder;
+use futures_util::{SinkExt, StreamExt, TryStreamExt, stream};
+use reqwest::{Url, header};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::{
+    task::{JoinSet, LocalSet},
+    time::{Instant, sleep_until, timeout},
+};
+use tokio_tungstenite::tungstenite::Message;
+
+use super::{
+    TIMEOUT,
+    dial::{Dialler, Socket},
+    tally::Waits,
+};
+
+/// As a browser does without HTTP/2.
+const PLAIN_REQUESTS_AT_ONCE: usize = 6;
+const STAY: Duration = Duration::from_secs(1);
+const LOTS_IN_VIEW: usize = 12;
+/// The visitors' thread yields to the one that times bids.
+const NICENESS: i32 = 10;
+
+pub struct Crowd {
+    pub base: Url,
+    pub sale: String,
+    pub dialler: Dialler,
+    pub visitors: u64,
+    /// Every visitor gets the same, so each is unpacked once.
+    pub page: OnceLock<Vec<String>>,
+    pub contents: OnceLock<Contents>,
+}
+
+#[derive(Default)]
+pub struct Visits {
+    /// From when a visitor was due until their page had its text and its prices.
+    pub usable: Waits,
+    pub most_bytes: usize,
+    pub failed: u64,
+    pub last_trouble: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Front {
+    contents: String,
+}
+
+#[derive(Deserialize)]
+pub struct Contents {
+    lots: Vec<String>,
+    parts: Vec<String>,
+}
+
+struct Browser<'a> {
+    crowd: &'a Crowd,
+    http: reqwest::Client,
+    bytes: Cell<usize>,
+}
+
+/// As it came, and whether it is compressed.
+struct Body(Vec<u8>, bool);
+
+impl Crowd {
+    /// They come evenly over that time, on a thread of their own.
+    pub async fn arrive(self, from: Instant, over: Duration) -> anyhow::Result<Visits> {
+        let visiting = tokio::task::spawn_blocking(move || {
+            rustix::process::nice(NICENESS)?;
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            Ok(LocalSet::new().block_on(&runtime, Arc::new(self).visit_all(from, over)))
+        });
+        visiting.await?
+    }
+
+    async fn visit_all(self: Arc<Self>, from: Instant, over: Duration) -> Visits {
+        let mut visitors = JoinSet::new();
+        for place in 0..self.visitors {
+            let (crowd, due) = (self.clone(), from + over.mul_f64(place as f64 / self.visitors as f64));
+            sleep_until(due).await;
+            visitors.spawn_local(async move {
+                let stay = timeout(TIMEOUT, crowd.visit()).await.context("the page did not load")??;
+                anyhow::Ok((due.elapsed(), stay))
+            });
+        }
+        let (mut visits, outcomes) = (Visits::default(), visitors.join_all().await);
+        // They all hang up at once, which must not fall among the last acks.
+        tokio::time::sleep(STAY).await;
+        for outcome in &outcomes {
+            match outcome {
+                Ok((wait, (bytes, ..))) => {
+                    visits.usable.add(*wait);
+                    visits.most_bytes = visits.most_bytes.max(*bytes);
+                }
+                Err(error) => (visits.failed, visits.last_trouble) = (visits.failed + 1, Some(format!("{error:#}"))),
+            }
+        }
+        visits
+    }
+
+    /// The bytes that came, and the connections that stay open.
+    async fn visit(&self) -> anyhow::Result<(usize, Socket, reqwest::Client)> {
+        let mut tls = rustls::ClientConfig::clone(&self.dialler.tls);
+        tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+        let http =
+            reqwest::Client::builder().use_preconfigured_tls(tls).no_proxy().pool_max_idle_per_host(1).build()?;
+        let browser = Browser { crowd: self, http, bytes: Cell::new(0) };
+
+        let page = browser.get("bid").await?;
+        let files = once(&self.page, || Ok(linked_files(&page.text()?)))?;
+        let at_once = if self.base.scheme() == "https" { files.len() } else { PLAIN_REQUESTS_AT_ONCE };
+        stream::iter(files)
+            .map(|file| browser.get(file))
+            .buffer_unordered(at_once)
+            .try_for_each(async |_| Ok(()))
+            .await?;
+        let sale = format!("v1/sales/{}", self.sale);
+        browser.get(&sale).await?;
+
+        let list = async {
+            let front: Front = serde_json::from_str(&browser.get(&format!("{sale}/catalogue")).await?.text()?)?;
+            let contents = browser.get(&format!("{sale}/catalogue/{}", front.contents)).await?;
+            once(&self.contents, || Ok(serde_json::from_str(&contents.text()?)?))
+        };
+        let (contents, mut socket) = tokio::try_join!(list, self.dialler.dial())?;
+        let first_part = format!("{sale}/catalogue/{}", contents.parts.first().context("the catalogue is empty")?);
+        let in_view = &contents.lots[..contents.lots.len().min(LOTS_IN_VIEW)];
+        tokio::try_join!(browser.get(&first_part), browser.watch(&mut socket, in_view))?;
+        Ok((browser.bytes.get(), socket, browser.http))
+    }
+}
+
+impl Browser<'_> {
+    async fn get(&self, path: &str) -> anyhow::Result<Body> {
+        let request = self.http.get(self.crowd.base.join(path)?).header(header::ACCEPT_ENCODING, "gzip");
+        let reply = request.send().await?.error_for_status()?;
+        let head: usize = reply.headers().iter().map(|(name, value)| name.as_str().len() + value.len()).sum();
+        let is_compressed = reply.headers().contains_key(header::CONTENT_ENCODING);
+        let bytes: Vec<u8> = reply.bytes().await?.into();
+        self.bytes.update(|so_far| so_far + head + bytes.len());
+        Ok(Body(bytes, is_compressed))
+    }
+
+    /// Until each lot has a price.
+    async fn watch(&self, socket: &mut Socket, lots: &[String]) -> anyhow::Result<()> {
+        socket.feed(Message::text(json!({ "type": "hello" }).to_string())).await?;
+        socket.send(Message::text(json!({ "type": "watch", "lots": lots }).to_string())).await?;
+        let mut unpriced = lots.len();
+        while unpriced > 0 {
+            let Message::Text(text) = socket.next().await.context("the socket was closed")?? else { continue };
+            self.bytes.update(|so_far| so_far + text.len());
+            match serde_json::from_str::<serde_json::Value>(&text)?["type"].as_str() {
+                Some("lot") => unpriced -= 1,
+                Some("error") => bail!("{text}"),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Body {
+    fn text(&self) -> anyhow::Result<String> {
+        let Self(bytes, true) = self else { return Ok(String::from_utf8(self.0.clone())?) };
+        let mut text = String::new();
+        ensure!(GzDecoder::new(&bytes[..]).read_to_string(&mut text)? > 0, "a reply was empty");
+        Ok(text)
+    }
+}
+
+fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<&T> {
+    match cell.get() {
+        Some(made) => Ok(made),
+        None => make().map(|made| cell.get_or_init(|| made)),
+    }
+}
+
+/// The page names every script and style sheet that it needs.
+fn linked_files(html: &str) -> Vec<String> {
+    html.split('"').filter(|value| value.starts_with("/pages/")).map(|path| path[1..].into()).collect()
+}

@@ -1,0 +1,24 @@
+//! TLS 1.2 and 1.3, with rustls's own choice of ciphers.
+
+use std::sync::Arc;
+
+use rustls::{
+    ClientConfig, ConfigBuilder, RootCertStore, ServerConfig, crypto::CryptoProvider, server::WantsServerCert,
+};
+
+const HAS_CIPHERS: &str = "ring has ciphers for both versions";
+
+pub fn server() -> ConfigBuilder<ServerConfig, WantsServerCert> {
+    let versions = ServerConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
+    versions.expect(HAS_CIPHERS).with_no_client_auth()
+}
+
+pub fn client(roots: RootCertStore) -> ClientConfig {
+    let versions = ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
+    versions.expect(HAS_CIPHERS).with_root_certificates(roots).with_no_client_auth()
+}
+
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but Redis, mail and tokens use it already")]
+fn provider() -> Arc<CryptoProvider> {
+    rustls::crypto::ring::default_provider().into()
+}

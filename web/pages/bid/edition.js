@@ -1,0 +1,75 @@
+// The catalogue's text. It comes in parts that never change, and only those that are looked at are read.
+
+import { ApiError } from "../client.js";
+import { persistently } from "../shared/retry.js";
+
+/** @import { Api, Entry } from "../client.js" */
+
+export class Edition {
+  /** In running order. @type {string[]} */
+  lots = [];
+  /** The first that had not closed when this was read. @type {string | null} */
+  nextLot = null;
+
+  #api;
+  #path;
+  #listed;
+  #read;
+  /** @type {Map<string, string>} */
+  #partOfLot = new Map();
+  /** @type {Set<string>} */
+  #askedFor = new Set();
+  #isRenewing = false;
+
+  /**
+   * @param {Api} api @param {string} salePath @param {() => void} listed Hears that `lots` is new
+   * @param {(entries: (Entry & {lot: string})[]) => void} read Hears each part
+   */
+  constructor(api, salePath, listed, read) {
+    this.#api = api;
+    this.#path = `${salePath}/catalogue`;
+    this.#listed = listed;
+    this.#read = read;
+    this.renew();
+  }
+
+  /** Takes up the present edition. */
+  async renew() {
+    if (this.#isRenewing) return;
+    this.#isRenewing = true;
+    for (;;) {
+      const front = await persistently(() => this.#api.get(this.#path));
+      const contents = await this.#part(front.contents);
+      if (!contents) continue;
+      this.lots = contents.lots;
+      this.nextLot = front.next_lot;
+      /** @param {number} place */
+      const partAt = (place) => contents.parts[Math.floor(place / contents.lots_in_a_part)];
+      this.#partOfLot = new Map(this.lots.map((lot, place) => [lot, partAt(place)]));
+      break;
+    }
+    this.#isRenewing = false;
+    this.#listed();
+  }
+
+  /** Reads the text of these lots, unless that is done or under way. @param {Iterable<string>} lots */
+  need(lots) {
+    for (const lot of lots) {
+      const part = this.#partOfLot.get(lot);
+      if (!part || this.#askedFor.has(part) || this.#isRenewing) continue;
+      this.#askedFor.add(part);
+      this.#part(part).then((entries) => {
+        if (entries) return this.#read(entries);
+        this.#askedFor.delete(part);
+        return this.renew();
+      });
+    }
+  }
+
+  /** Nothing, if a later edition has replaced it. @param {string} hash */
+  #part(hash) {
+    return persistently(() => this.#api.get(`${this.#path}/${hash}`)).catch((error) => {
+      if (!(error instanceof ApiError && error.code === "unknown_part")) throw error;
+    });
+  }
+}
