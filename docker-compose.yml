@@ -100,7 +100,7 @@ services:
   gateway:
     <<: *node
     command: [gateway]
-    scale: ${GATEWAYS:-3}
+    scale: ${GATEWAYS:-6}
     environment:
       <<: *node-environment
       GAVEL_LISTEN: 0.0.0.0:8080
@@ -110,13 +110,24 @@ services:
       GAVEL_ADMIN_TOKEN_FILE: /secrets/gateway/admin-token
       GAVEL_SITE_TOKEN_FILE: /secrets/gateway/site-token
       GAVEL_TOKEN_SECRET_FILE: /secrets/gateway/token-secret
+      GAVEL_TLS_PORT_FROM: /ports/https
+      GAVEL_ACME_DIRECTORY:
+      GAVEL_ACME_EMAIL:
       GAVEL_ALLOWED_ORIGINS:
       GAVEL_BIDS_PER_SECOND:
+      GAVEL_CONNECTIONS_PER_ADDRESS:
+      GAVEL_DOMAIN:
       GAVEL_MAX_SPECTATORS:
       GAVEL_REGISTRATIONS_PER_MINUTE:
+      GAVEL_REQUESTS_PER_ADDRESS:
+      GAVEL_TLS_PEM:
+      GAVEL_TRUSTED_PROXY:
     tmpfs: [/tmp]
     volumes:
       - files:/files
+      - ports:/ports
+      # A folder, since a renewal may replace the file.
+      - ${TLS_FOLDER:-./deploy/tls}:/tls:ro
       # Only to measure its free space.
       - redis:/redis:ro,nocopy
       - gateway-secrets:/secrets/gateway:ro
@@ -143,6 +154,20 @@ services:
     volumes:
       - files:/files
       - redis-secrets:/secrets/redis:ro
+
+  # Only one container can publish a port. This one holds it and lends it to the gateways, so no traffic passes through it.
+  https:
+    <<: *service
+    profiles: [https]
+    image: *gavel-image
+    pull_policy: never
+    read_only: true
+    command: [lend-port, --tls-listen, "0.0.0.0:8443", --socket, /ports/https]
+    depends_on:
+      secrets: { condition: service_completed_successfully }
+    ports: ["${HTTPS_ADDRESS:-443}:8443"]
+    volumes:
+      - ports:/ports
 
   proxy:
     <<: *proxy
@@ -201,6 +226,7 @@ services:
 volumes:
   redis:
   files:
+  ports:
   prometheus:
   grafana:
   # One for each set of readers, so that no container sees a secret that it does not need.

@@ -295,3 +295,14 @@ tests:
         exp_alerts:
           - exp_labels: { severity: page }
             exp_annotations: { summary: Redis has come back without data that it had saved }
+  - interval: 15s
+    input_series:
+      - { series: 'gavel_certificate_expires_at{job="gateway",instance="a"}', values: 9000000x28 600000x28 }
+      - { series: 'gavel_certificate_expires_at{job="gateway",instance="b"}', values: -1x57 }
+    alert_rule_test:
+      - { alertname: GavelCertificateExpiring, eval_time: 7m }
+      - alertname: GavelCertificateExpiring
+        eval_time: 14m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: "A gateway has no certificate, or one that expires within a week" }

@@ -126,3 +126,8 @@ groups:
         expr: max(gavel_redis_data_lost) > 0
         labels: { severity: page }
         annotations: { summary: "Redis has come back without data that it had saved" }
+      - alert: GavelCertificateExpiring
+        expr: min(gavel_certificate_expires_at >= 0) < time() + 7 * 86400
+        for: 5m
+        labels: { severity: page }
+        annotations: { summary: "A gateway has no certificate, or one that expires within a week" }
