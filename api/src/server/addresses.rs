@@ -164,7 +164,8 @@ mod tests {
             ("10.0.0.1", "é, 203.0.113.7", "203.0.113.7"),
             ("10.0.0.1", "unknown", "10.0.0.1"),
         ] {
-            let headers = HeaderMap::from_iter([("x-forwarded-for".parse().unwrap(), forwarded.parse().unwrap())]);
+            let headers =
+                HeaderMap::from_iter([("x-forwarded-for".parse().unwrap(), forwarded.as_bytes().try_into().unwrap())]);
             assert_eq!(addresses().client(peer.parse().unwrap(), &headers).to_string(), expected);
         }
     }

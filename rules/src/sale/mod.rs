@@ -301,7 +301,7 @@ impl Sale {
     pub fn is_at_rest(&self) -> bool {
         matches!(self.destined_state(), SaleState::Draft | SaleState::Ended)
             && self.is_ready()
-            && self.unbilled.is_empty()
+            && !self.has_lots_to_bill()
             && Queue::ALL.iter().all(|&queue| self.books.owed(queue).is_empty())
     }
 
@@ -323,7 +323,7 @@ impl Sale {
                 let between = self.view.current.as_ref().is_none_or(|lot| self.has_closed(lot));
                 (between && self.next_lot().is_some()).then(|| self.idle_since + self.terms.between_lots_ms)
             }
-            (SaleState::Ended, _) => (!self.unbilled.is_empty()).then(|| self.idle_since + billing::BETWEEN_SLICES_MS),
+            (SaleState::Ended, _) => self.has_lots_to_bill().then(|| self.idle_since + billing::BETWEEN_SLICES_MS),
             _ => None,
         }
     }
@@ -344,6 +344,10 @@ impl Sale {
     fn find_next_lot(&mut self, from: usize) {
         self.closed_before =
             from + self.catalogue.order()[from..].iter().take_while(|lot| self.has_closed(lot)).count();
+    }
+
+    fn has_lots_to_bill(&self) -> bool {
+        !self.is_sealed && !self.unbilled.is_empty()
     }
 
     fn note_billing(&mut self, lot: &LotNumber) {

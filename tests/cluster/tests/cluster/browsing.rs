@@ -11,9 +11,7 @@ use tokio::{
 };
 use tokio_tungstenite::{connect_async, tungstenite::client::IntoClientRequest};
 
-use gavel_cluster_tests::{
-    ADMIN_TOKEN, Api, Cluster, Plan, Reply, Role, Sale, assert_has, eventually, now_ms, plain_lots,
-};
+use gavel_cluster_tests::{ADMIN_TOKEN, Api, Cluster, Plan, Reply, Role, Sale, assert_has, eventually, plain_lots};
 
 use crate::tls::open_sale;
 
@@ -204,7 +202,7 @@ async fn a_public_address_behind_a_trusted_proxy_has_limits_and_no_other_pays_fo
 async fn a_shard_that_dies_while_it_bills_an_ended_sale_leaves_each_buyer_one_invoice() {
     const BUYERS: usize = 400;
     let mut cluster = Cluster::of_separate_nodes(NO_WORKER).await;
-    let terms = json!({"invoicing": "per_buyer", "countdown_ms": 500});
+    let terms = json!({"invoicing": "per_buyer"});
     let sale = Sale::draft(&cluster.admin(), "evening", terms, plain_lots(2 * BUYERS + 1)).await;
     let buyers = sale.register((0..BUYERS).map(|n| json!({"id": format!("b{n}"), "name": "A buyer"})).collect()).await;
     sale.open().await;
@@ -213,7 +211,7 @@ async fn a_shard_that_dies_while_it_bills_an_ended_sale_leaves_each_buyer_one_in
     for lots in Vec::from_iter(1..=2 * BUYERS).chunks(50) {
         let sell = async |&lot: &usize| {
             sale.bid(&buyers[lot % BUYERS], &lot.to_string(), json!({"id": lot.to_string(), "amount": 100})).await;
-            act(lot, json!({"id": "close", "action": "amend", "closes_at": now_ms() + 5_000})).await;
+            act(lot, json!({"id": "close", "action": "hammer"})).await;
         };
         futures_util::future::join_all(lots.iter().map(sell)).await;
     }
@@ -227,5 +225,5 @@ async fn a_shard_that_dies_while_it_bills_an_ended_sale_leaves_each_buyer_one_in
     let documents = eventually("every invoice", documents, |documents| documents.len() >= BUYERS).await;
     let paddles: Vec<u64> = documents.iter().map(|document| document["paddle"].as_u64().unwrap()).collect();
     assert_eq!(paddles, Vec::from_iter(buyers.iter().map(|buyer| buyer.paddle)));
-    assert!(documents.iter().all(|document| document["total"] == 200), "{}", documents[0]);
+    assert!(documents.iter().all(|document| document["lots"].as_array().unwrap().len() == 2));
 }
