@@ -38,6 +38,7 @@ const STATEMENT: &str = include_str!("../templates/statement.typ");
 const SPECIMEN: &str = include_str!("../templates/specimen.json");
 /// typst's cache keeps what any of this many renders has used. Unswept, it grows by about 1 MB with each.
 const CACHED_RENDERS: usize = 4;
+const LINES_OF_A_SHORT_INVOICE: usize = 5;
 
 // How the house's documents look.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -55,6 +56,7 @@ pub struct StyleFlags {
 
 pub struct Renderer {
     templates: Templates,
+    has_own_template: bool,
     fonts: Fonts,
 }
 
@@ -69,6 +71,7 @@ pub struct Document {
 #[derive(Debug)]
 pub struct Printed {
     pub pdf: Vec<u8>,
+    pages: usize,
     /// Characters that no font has, each once. They are printed as boxes.
     pub missing_glyphs: String,
 }
@@ -84,7 +87,8 @@ impl Renderer {
         };
         let logo = house.logo.as_deref().map(|path| read("--logo", path)).transpose()?;
         let templates = Templates::new(template, STATEMENT.into(), logo.map(Bytes::new));
-        let renderer = Self { templates, fonts: Fonts::new(house.fonts.as_deref())? };
+        let renderer =
+            Self { templates, has_own_template: house.template.is_some(), fonts: Fonts::new(house.fonts.as_deref())? };
         if house.template.is_some() || house.logo.is_some() {
             for specimen in Document::specimens()? {
                 renderer.print(&specimen).context("cannot print a specimen with this --template or --logo")?;
@@ -95,9 +99,17 @@ impl Renderer {
 
     /// Keeps a core busy for milliseconds or, with hundreds of lots, far longer: never call it on a loop.
     pub fn print(&self, document: &Document) -> anyhow::Result<Printed> {
-        let data = template_data::for_template(document, self.templates.has_logo());
         let issued = document.numbered.issued_at.in_zone(&document.draft.time_zone);
-        self.typeset(&self.templates.invoice, data, &document.numbered.number, issued.date())
+        let print = |is_one_page| {
+            let data = template_data::for_template(document, self.templates.has_logo(), is_one_page);
+            self.typeset(&self.templates.invoice, data, &document.numbered.number, issued.date())
+        };
+        // Counting its own pages costs typst a second pass, so a short invoice is first tried as a single page.
+        let is_short = !self.has_own_template && document.draft.lines.len() <= LINES_OF_A_SHORT_INVOICE;
+        match print(is_short)? {
+            printed if is_short && printed.pages > 1 => print(false),
+            printed => Ok(printed),
+        }
     }
 
     pub fn print_statement(&self, statement: &Statement) -> anyhow::Result<Printed> {
@@ -130,7 +142,11 @@ impl Renderer {
             for page in pages.pages().iter() {
                 find_missing_glyphs(&page.frame, &mut missing);
             }
-            Ok(Printed { pdf: typst_pdf::pdf(&pages, &options)?, missing_glyphs: missing.into_iter().collect() })
+            Ok(Printed {
+                pdf: typst_pdf::pdf(&pages, &options)?,
+                pages: pages.pages().len(),
+                missing_glyphs: missing.into_iter().collect(),
+            })
         });
         comemo::evict(CACHED_RENDERS);
         printed.map_err(|faults| {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::Document;
 
-pub fn for_template(Document { draft, credits, numbered }: &Document, has_logo: bool) -> String {
+pub fn for_template(Document { draft, credits, numbered }: &Document, has_logo: bool, is_one_page: bool) -> String {
     let is_taxed = |scheme| matches!(scheme, TaxScheme::Premium | TaxScheme::Standard);
     // The tax inside a margin-scheme premium is left out, so that no template can show it.
     let written = |charges: &Charges, shows_tax: bool| {
@@ -37,6 +37,7 @@ pub fn for_template(Document { draft, credits, numbered }: &Document, has_logo: 
         "credits": credits.as_deref().map(one_line),
         "rehearsal": draft.rehearsal,
         "has_logo": has_logo,
+        "is_one_page": is_one_page,
         "sale": one_line(&draft.sale_title),
         "currency": draft.currency.code(),
         "tax_percent": draft.tax_percent,

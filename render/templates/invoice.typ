@@ -1,5 +1,5 @@
 // Invoices and credit notes. A house may copy this file, change it, and name the copy in --template.
-// It can read only data.json, which src/wording.rs writes, and the logo. Text from data.json is never read as markup.
+// It can read only data.json, which src/template_data.rs writes, and the logo. Text from data.json is never read as markup.
 
 #let data = json("data.json")
 #let (house, buyer, lots, totals) = data
@@ -38,7 +38,8 @@
   },
   footer: text(size: 8.5pt, fill: muted, grid(
     columns: (1fr, auto),
-    heading-text + " " + data.number, context [Page #here().page() of #counter(page).final().first()],
+    heading-text + " " + data.number,
+    if data.is_one_page [Page 1 of 1] else { context [Page #here().page() of #counter(page).final().first()] },
   )),
 )
 

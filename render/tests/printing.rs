@@ -119,6 +119,14 @@ fn three_hundred_lots_run_over_pages_that_each_have_the_head_and_the_rehearsal_m
 }
 
 #[test]
+fn a_short_invoice_counts_its_pages_rightly_when_its_terms_run_over() {
+    assert_shows(&text_of(&print(draft()).pdf), &["Page 1 of 1"]);
+    let mut long = draft();
+    long.house.payment_terms = "A further condition.\n".repeat(40);
+    assert_shows(&text_of(&print(long).pdf), &["Page 1 of 2", "Page 2 of 2"]);
+}
+
+#[test]
 fn the_same_document_gives_the_same_bytes_whatever_was_printed_before() {
     let named = |name: &str| {
         let mut draft = draft();

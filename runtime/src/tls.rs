@@ -1,9 +1,14 @@
-//! TLS 1.2 and 1.3, with rustls's own choice of ciphers.
+//! TLS 1.2 and 1.3, with rustls's own ciphers.
 
 use std::sync::Arc;
 
 use rustls::{
-    ClientConfig, ConfigBuilder, RootCertStore, ServerConfig, crypto::CryptoProvider, server::WantsServerCert,
+    ClientConfig, ConfigBuilder, RootCertStore, ServerConfig,
+    crypto::{
+        CryptoProvider,
+        ring::{self, kx_group},
+    },
+    server::WantsServerCert,
 };
 
 const HAS_CIPHERS: &str = "ring has ciphers for both versions";
@@ -20,5 +25,7 @@ pub fn client(roots: RootCertStore) -> ClientConfig {
 
 #[expect(deprecated, reason = "ring has no post-quantum key exchange, but Redis, mail and tokens use it already")]
 fn provider() -> Arc<CryptoProvider> {
-    rustls::crypto::ring::default_provider().into()
+    // Given P-384, rustls prefers it to the X25519 that browsers begin with, at a round trip and ten times the work.
+    let kx_groups = vec![kx_group::X25519, kx_group::SECP256R1];
+    CryptoProvider { kx_groups, ..ring::default_provider() }.into()
 }

@@ -28,6 +28,8 @@ use super::{
 pub(super) const LINGER_MS: u64 = 10_000;
 /// How often a log whose key has been tampered with is read again, in case the key has been put back.
 pub(super) const RELOAD_MS: u64 = 2_000;
+/// Timers that write nothing use none of a batch's budget, and a whole sale's lots may leave memory at once.
+const TIMERS_IN_A_TURN: usize = 32;
 /// Past this many requests waiting for one log or partition, the gateway is told to ask again.
 const MOST_PARKED: usize = 16_384;
 
@@ -227,8 +229,9 @@ impl OwnedPartition {
     }
 
     pub fn fire_timers(&mut self, attested: Timestamp, context: &mut Context) {
-        while self.inbox_drained && context.batch.timers.has_room() {
-            let Some(log) = self.timers.pop(attested) else { return };
+        for _ in 0..TIMERS_IN_A_TURN {
+            let may_fire = self.inbox_drained && context.batch.timers.has_room();
+            let Some(log) = may_fire.then(|| self.timers.pop(attested)).flatten() else { return };
             if let Some(log_state) = self.log_state(&log) {
                 log_state.timer = None;
             }

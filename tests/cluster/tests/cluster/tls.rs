@@ -45,6 +45,11 @@ async fn a_renewed_certificate_is_taken_up_and_a_broken_one_is_not_and_no_socket
     assert_eq!((page.status().as_u16(), page.version()), (200, Version::HTTP_2));
     assert!(cluster.total(Role::Gateway, "gavel_certificate_expires_at").await > 1.7e9);
 
+    for version in ["-tls1_2", "-tls1_3"] {
+        let said = printed(&cluster, &format!("openssl s_client {version} -connect {origin} </dev/null")).await;
+        assert!(said.contains("Temp Key: X25519"), "{said}");
+    }
+
     fs::write(cluster.site.path("tls.pem"), &first).unwrap();
     let log = async || cluster.processes[0].output();
     eventually("a complaint", log, |log| log.contains("the last one stays in use") && log.contains("no private key"))
