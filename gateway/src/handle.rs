@@ -66,6 +66,11 @@ impl Handle {
         self.published.sockets.load(Ordering::Relaxed) < limits::sockets()
     }
 
+    /// How many HTTP connections may be open beside the present sockets.
+    pub fn room_for_http(&self) -> usize {
+        limits::http_connections(self.published.sockets.load(Ordering::Relaxed))
+    }
+
     /// The latest poll whose changes to sales have all been applied.
     pub fn applied(&self) -> watch::Receiver<Arc<PollResult>> {
         self.applied.clone()

@@ -1,10 +1,14 @@
 //! What a gateway allows one socket. `docs/limits.md` states each.
 
+use std::sync::LazyLock;
+
 use gavel_runtime::process::open_file_limit;
 
 /// Kept for Redis, links and files, so that no number of clients can cut the gateway off from the cluster.
 const OWN_FILES: usize = 256;
 const HTTP_CONNECTIONS: usize = 16_384;
+const BORROWING_HTTP_CONNECTIONS: usize = 8_192;
+static OPEN_FILES: LazyLock<usize> = LazyLock::new(|| open_file_limit() as usize);
 
 pub const MESSAGE_BYTES: usize = 32 << 10;
 /// A socket that leaves more than this unread is closed.
@@ -24,10 +28,16 @@ pub const IDLE_MS: u64 = 60_000;
 /// How long a closing socket has to read its close frame.
 pub const CLOSING_MS: u64 = 2_000;
 
-pub fn http_connections() -> usize {
-    HTTP_CONNECTIONS.min(open_file_limit() as usize / 16)
+/// HTTP has a share of the files to itself, and may also use those that no socket does.
+pub fn http_connections(sockets: usize) -> usize {
+    let unused = (*OPEN_FILES).saturating_sub(sockets + OWN_FILES);
+    own_http_connections().max(unused.min(BORROWING_HTTP_CONNECTIONS))
 }
 
 pub fn sockets() -> usize {
-    (open_file_limit() as usize).saturating_sub(http_connections() + OWN_FILES)
+    (*OPEN_FILES).saturating_sub(own_http_connections() + OWN_FILES)
+}
+
+fn own_http_connections() -> usize {
+    HTTP_CONNECTIONS.min(*OPEN_FILES / 16)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustls::{
-    ClientConfig, ConfigBuilder, RootCertStore, ServerConfig,
+    CipherSuite, ClientConfig, ConfigBuilder, RootCertStore, ServerConfig,
     crypto::{
         CryptoProvider,
         ring::{self, kx_group},
@@ -27,5 +27,8 @@ pub fn client(roots: RootCertStore) -> ClientConfig {
 fn provider() -> Arc<CryptoProvider> {
     // Given P-384, rustls prefers it to the X25519 that browsers begin with, at a round trip and ten times the work.
     let kx_groups = vec![kx_group::X25519, kx_group::SECP256R1];
-    CryptoProvider { kx_groups, ..ring::default_provider() }.into()
+    let mut provider = CryptoProvider { kx_groups, ..ring::default_provider() };
+    // The client's order decides, and this is a browser's.
+    provider.cipher_suites.sort_by_key(|suite| suite.suite() != CipherSuite::TLS13_AES_128_GCM_SHA256);
+    provider.into()
 }

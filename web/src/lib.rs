@@ -1,5 +1,7 @@
 //! The web pages: a folder for each in `pages`, and `pages/shared` for what they have in common.
 
+mod bundle;
+
 use std::{
     borrow::Cow,
     fs,
@@ -9,6 +11,10 @@ use std::{
 /// Nothing inline and nothing from another host, so that no user's text can run as code.
 pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; \
                                            connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+/// Made from the bidding page's modules, which thousands load at once.
+const BUNDLE: &str = "bid/bundle.js";
+const BUNDLED: &str = "bid/main.js";
 
 #[derive(rust_embed::Embed)]
 #[folder = "pages"]
@@ -32,16 +38,19 @@ pub fn file_name(path: &str) -> Option<String> {
 
 /// Every file in the binary, with its name.
 pub fn built_in() -> impl Iterator<Item = (String, File)> {
-    BuiltIn::iter().filter_map(|name| Some((name.to_string(), File::new(&name, BuiltIn::get(&name)?.data)?)))
+    let names = BuiltIn::iter().map(String::from).chain([BUNDLE.into()]);
+    names.filter_map(|name| File::find(&name, |name| Some(BuiltIn::get(name)?.data)).map(|file| (name, file)))
 }
 
 /// From a folder in place of the binary, so that a change shows without compiling. It blocks.
 pub fn read(folder: &Path, name: &str) -> Option<File> {
-    File::new(name, fs::read(folder.join(name)).ok()?.into())
+    File::find(name, |name| Some(fs::read(folder.join(name)).ok()?.into()))
 }
 
 impl File {
-    fn new(name: &str, contents: Cow<'static, [u8]>) -> Option<Self> {
+    fn find(name: &str, read: impl Fn(&str) -> Option<Cow<'static, [u8]>>) -> Option<Self> {
+        let text = |name: &str| String::from_utf8(read(name)?.into()).ok();
+        let contents = if name == BUNDLE { bundle::bundle(BUNDLED, &text)?.into_bytes().into() } else { read(name)? };
         Some(Self { content_type: mime_guess::from_path(name).first_raw()?, contents })
     }
 }
@@ -51,23 +60,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_bidding_page_preloads_exactly_the_modules_that_it_imports() {
-        let text = |name: &str| String::from_utf8(BuiltIn::get(name).unwrap().data.into()).unwrap();
-        let (mut modules, mut next) = (vec!["bid/main.js".to_owned()], 0);
-        while let Some(module) = modules.get(next).cloned() {
-            for line in text(&module).lines().filter(|line| line.starts_with("import ")) {
-                let (from, folder) = (line.split('"').nth(1).unwrap(), module.split('/').next().unwrap());
-                let name = from.strip_prefix("../").map_or_else(|| format!("{folder}{}", &from[1..]), Into::into);
-                modules.extend((!modules.contains(&name)).then_some(name));
-            }
-            next += 1;
-        }
-        modules.sort();
-        let page = text("bid/index.html");
-        let mut named: Vec<&str> =
-            page.split('"').filter_map(|it| it.strip_prefix("/pages/")).filter(|it| it.ends_with(".js")).collect();
-        named.sort();
-        assert_eq!(named, modules);
+    fn the_bidding_page_can_be_bundled() {
+        assert!(built_in().any(|(name, _)| name == BUNDLE));
     }
 
     #[test]

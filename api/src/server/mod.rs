@@ -85,7 +85,7 @@ impl Connection {
 
 impl Server {
     pub fn new(app: Arc<App>, routes: Router, tls: Option<Tls>) -> Arc<Self> {
-        let places = Places::new(gavel_gateway::limits::http_connections(), app.metrics.evicted.clone());
+        let places = Places::new(app.metrics.clone());
         Arc::new(Self { app, routes: TowerToHyperService::new(routes), places, tls })
     }
 
@@ -144,18 +144,16 @@ impl Server {
                 self.app.metrics.limited_by_address.inc();
                 continue;
             };
-            let ((place, permit), server) = (self.places.take().await, self.clone());
+            let (place, server) = (self.places.take(|| self.app.gateway.room_for_http()).await, self.clone());
+            let connection =
+                Connection { peer: peer.ip(), claim, place: place.clone(), had_a_request: AtomicBool::new(false) };
             tokio::spawn(async move {
-                let (closing, open) = (place.closing.clone(), &server.app.metrics.connections);
-                let connection = Connection { peer: peer.ip(), claim, place, had_a_request: AtomicBool::new(false) };
-                open.inc();
-                let served = closing.run_until_cancelled(server.serve(stream, is_secure, connection.into())).await;
+                let served =
+                    place.closing.run_until_cancelled(server.serve(stream, is_secure, connection.into())).await;
                 if let Some(Err(error)) = served {
                     tracing::debug!(%error, "a connection failed");
                 }
-                closing.cancel();
-                open.dec();
-                drop(permit);
+                server.places.give_back(&place);
             });
         }
     }

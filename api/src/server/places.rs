@@ -9,21 +9,19 @@ use std::{
     time::Duration,
 };
 
-use gavel_runtime::metrics::Counter;
-use tokio::{
-    sync::{OwnedSemaphorePermit, Semaphore},
-    time::timeout,
-};
+use tokio::{sync::Notify, time::timeout};
 use tokio_util::sync::CancellationToken;
+
+use super::metrics::HttpMetrics;
 
 const LOOK_AGAIN: Duration = Duration::from_millis(20);
 
 pub struct Places {
-    most: usize,
-    free: Arc<Semaphore>,
+    taken: AtomicUsize,
+    freed: Notify,
     /// The next to give way is in front.
     turns: Mutex<VecDeque<Weak<Place>>>,
-    evicted: Counter,
+    metrics: HttpMetrics,
 }
 
 #[derive(Default)]
@@ -39,26 +37,36 @@ pub struct Place {
 pub struct Hold(Arc<Place>);
 
 impl Places {
-    pub fn new(most: usize, evicted: Counter) -> Self {
-        Self { most, free: Arc::new(Semaphore::new(most)), turns: Mutex::default(), evicted }
+    pub fn new(metrics: HttpMetrics) -> Self {
+        Self { taken: AtomicUsize::new(0), freed: Notify::new(), turns: Mutex::default(), metrics }
     }
 
     /// Waits only for the evicted connection to close, or while every place is held.
-    pub async fn take(&self) -> (Arc<Place>, OwnedSemaphorePermit) {
+    pub async fn take(&self, room: impl Fn() -> usize) -> Arc<Place> {
         loop {
-            if self.free.available_permits() == 0 {
-                self.evict_one();
+            let freed = self.freed.notified();
+            if self.taken.load(Relaxed) < room() {
+                break;
             }
-            if let Ok(Ok(permit)) = timeout(LOOK_AGAIN, self.free.clone().acquire_owned()).await {
-                let (place, mut turns) = (Arc::new(Place::default()), self.turns());
-                place.note_use();
-                if turns.len() >= 2 * self.most {
-                    turns.retain(|place| open(place).is_some());
-                }
-                turns.push_back(Arc::downgrade(&place));
-                return (place, permit);
-            }
+            self.evict_one();
+            timeout(LOOK_AGAIN, freed).await.ok();
         }
+        let (place, mut turns) = (Arc::new(Place::default()), self.turns());
+        place.note_use();
+        self.metrics.connections.inc();
+        if turns.len() > 2 * self.taken.fetch_add(1, Relaxed) {
+            turns.retain(|place| open(place).is_some());
+        }
+        turns.push_back(Arc::downgrade(&place));
+        place
+    }
+
+    /// Once its connection has closed, or become a WebSocket.
+    pub fn give_back(&self, place: &Place) {
+        place.closing.cancel();
+        self.metrics.connections.dec();
+        self.taken.fetch_sub(1, Relaxed);
+        self.freed.notify_waiters();
     }
 
     pub fn is_any_held(&self) -> bool {
@@ -70,7 +78,7 @@ impl Places {
         for _ in 0..2 * turns.len() {
             let Some(place) = turns.pop_front().as_ref().and_then(open) else { continue };
             if !place.was_used.swap(false, Relaxed) && place.holds.load(Relaxed) == 0 {
-                self.evicted.inc();
+                self.metrics.evicted.inc();
                 return place.closing.cancel();
             }
             turns.push_back(Arc::downgrade(&place));
@@ -108,19 +116,19 @@ fn open(place: &Weak<Place>) -> Option<Arc<Place>> {
 mod tests {
     use super::*;
 
-    async fn connect(places: &Places) -> Arc<Place> {
-        let (place, permit) = places.take().await;
-        let closing = place.closing.clone();
+    async fn connect(places: &Arc<Places>) -> Arc<Place> {
+        let place = places.take(|| 4).await;
+        let (places, served) = (places.clone(), place.clone());
         tokio::spawn(async move {
-            closing.cancelled().await;
-            drop(permit);
+            served.closing.cancelled().await;
+            places.give_back(&served);
         });
         place
     }
 
     #[tokio::test]
     async fn the_quietest_connection_gives_way_and_a_held_one_never_does() {
-        let places = Places::new(4, Counter::default());
+        let places = Arc::new(Places::new(HttpMetrics::new(&mut Default::default())));
         let mut all = Vec::new();
         for _ in 0..4 {
             all.push(connect(&places).await);

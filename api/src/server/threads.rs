@@ -7,8 +7,8 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::limits;
 
-/// With a quarter of a core that the loop would fill, bidders can still connect.
-const CONNECTIONS_NICENESS: i32 = 5;
+/// With a tenth of a core that the loop would fill, bidders can still connect.
+const CONNECTIONS_NICENESS: i32 = 10;
 const BULK_NICENESS: i32 = 15;
 const MOST_CONNECTION_THREADS: usize = 4;
 /// Each bulk request has a thread, and may wait for one more. The rest are for files and name lookups.

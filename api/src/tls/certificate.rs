@@ -34,6 +34,7 @@ impl Certificate {
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         // Tickets let a browser's next connection skip the signature, and cost the server no memory.
         config.ticketer = Ticketer::new()?;
+        config.send_tls13_tickets = 1;
         let (from, expires_at) = (life.not_before.timestamp(), life.not_after.timestamp());
         Ok(Self { config: Arc::new(config), expires_at, renew_at: expires_at - (expires_at - from) / 3 })
     }

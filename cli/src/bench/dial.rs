@@ -8,6 +8,9 @@ use tokio_tungstenite::{
     Connector, MaybeTlsStream, WebSocketStream, connect_async_tls_with_config, tungstenite::protocol::WebSocketConfig,
 };
 
+/// Room for one server's.
+const TICKETS: usize = 16;
+
 pub type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
 #[derive(Clone)]
@@ -27,6 +30,13 @@ impl Dialler {
         // Each stands for another device, which has no ticket.
         tls.resumption = Resumption::disabled();
         Self { url, tls: Arc::new(tls) }
+    }
+
+    /// For one device that connects more than once, and so can use a ticket.
+    pub fn for_one_device(&self) -> Self {
+        let mut tls = ClientConfig::clone(&self.tls);
+        tls.resumption = Resumption::in_memory_sessions(TICKETS);
+        Self { url: self.url.clone(), tls: Arc::new(tls) }
     }
 
     pub async fn dial(&self) -> anyhow::Result<Socket> {

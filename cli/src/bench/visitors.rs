@@ -110,7 +110,8 @@ impl Crowd {
 
     /// The bytes that came, and the connections that stay open.
     async fn visit(&self) -> anyhow::Result<(usize, Socket, reqwest::Client)> {
-        let mut tls = rustls::ClientConfig::clone(&self.dialler.tls);
+        let dialler = self.dialler.for_one_device();
+        let mut tls = rustls::ClientConfig::clone(&dialler.tls);
         tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         let http =
             reqwest::Client::builder().use_preconfigured_tls(tls).no_proxy().pool_max_idle_per_host(1).build()?;
@@ -132,7 +133,7 @@ impl Crowd {
             let contents = browser.get(&format!("{sale}/catalogue/{}", front.contents)).await?;
             once(&self.contents, || Ok(serde_json::from_str(&contents.text()?)?))
         };
-        let (contents, mut socket) = tokio::try_join!(list, self.dialler.dial())?;
+        let (contents, mut socket) = tokio::try_join!(list, dialler.dial())?;
         let first_part = format!("{sale}/catalogue/{}", contents.parts.first().context("the catalogue is empty")?);
         let in_view = &contents.lots[..contents.lots.len().min(LOTS_IN_VIEW)];
         tokio::try_join!(browser.get(&first_part), browser.watch(&mut socket, in_view))?;

@@ -83,11 +83,15 @@ async fn a_page_is_compressed_and_is_not_sent_again_to_a_browser_that_has_it() {
 #[tokio::test]
 async fn idle_connections_and_unfinished_requests_give_way_to_a_bidder() {
     const PLACES: usize = 64;
+    const GATEWAYS_OWN_FILES: usize = 256;
     let mut cluster = Cluster::of_separate_nodes(NO_WORKER).await;
     let (sale, bidder) = open_sale(&cluster, 1).await;
     let (address, gateway) = (cluster.site.reserve_address(), cluster.command(Role::Gateway));
     let mut limited = Command::new("prlimit");
-    limited.arg(format!("--nofile={}", PLACES * 16)).arg(gateway.get_program()).args(gateway.get_args());
+    limited
+        .arg(format!("--nofile={}", PLACES + GATEWAYS_OWN_FILES))
+        .arg(gateway.get_program())
+        .args(gateway.get_args());
     limited.envs(gateway.get_envs().filter_map(|(name, value)| Some((name, value?))));
     limited.args(["--listen", &address.to_string()]);
     cluster.run("gateway", limited);
