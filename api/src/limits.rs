@@ -23,12 +23,18 @@ pub const PUBLIC_BYTES: usize = 128 << 20;
 pub const OFFICE_BYTES: usize = 512 << 20;
 /// A body or a reply of this size is not counted, so a bid or an action always has room.
 pub const FREE_BYTES: usize = 4 << 10;
+/// A body that takes longer is charged for its request's headers too.
+pub const PROMPT_BODY: Duration = Duration::from_millis(100);
+pub const WAITING_REQUEST_BYTES: usize = 48 << 10;
+/// After this long, a counted body or reply gives way if memory is short.
+pub const GRACE: Duration = Duration::from_secs(2);
 /// A connection that has not read a counted reply in this time is closed.
-pub const PUBLIC_READ_TIMEOUT: Duration = Duration::from_secs(60);
-pub const OFFICE_READ_TIMEOUT: Duration = Duration::from_secs(600);
+pub const READ_TIMEOUT: Duration = Duration::from_secs(600);
+/// A file is read and sent this much at a time.
+pub const CHUNK_BYTES: usize = 64 << 10;
 pub const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// Requests at once on an HTTP/2 connection.
-pub const STREAMS_OF_A_CONNECTION: u32 = 32;
+pub const STREAMS_OF_A_CONNECTION: u32 = 16;
 /// A large request goes to its sale's owner in slices of about this size, so that bids pass between them.
 pub const SLICE_BYTES: usize = 64 << 10;
 pub const PAGE_ITEMS: usize = 200;

@@ -95,8 +95,8 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> anyhow::Result<()> {
-    let mut grammar = Gavel::command();
-    let matches = grammar.get_matches_mut();
+    let (mut grammar, matches) = (Gavel::command(), settings::without_blank_variables(Gavel::command()).get_matches());
+    grammar.build();
     let gavel = Gavel::from_arg_matches(&matches)?;
     let _logs = logs::start(&gavel.logs).context("--log")?;
     match gavel.command {

@@ -1,12 +1,39 @@
 //! What a parent tells its children. It travels in the environment, since any user can read a process's arguments.
 
-use std::{collections::BTreeMap, env, ffi::OsString, time::Duration};
+use std::{
+    collections::BTreeMap,
+    env,
+    ffi::{OsStr, OsString},
+    time::Duration,
+};
 
 use anyhow::Context;
 use clap::{ArgMatches, parser::ValueSource};
 use gavel_proto::roster::Role;
 
 use crate::supervisor::Program;
+
+/// Blanking one of these is as good as removing it. For others, such as a prefix, a blank is a value.
+const MAY_BE_BLANK: [&str; 9] = [
+    "GAVEL_ACME_DIRECTORY",
+    "GAVEL_ACME_EMAIL",
+    "GAVEL_CONNECTIONS_PER_ADDRESS",
+    "GAVEL_DOMAIN",
+    "GAVEL_REQUESTS_PER_ADDRESS",
+    "GAVEL_TLS_LISTEN",
+    "GAVEL_TLS_PEM",
+    "GAVEL_TLS_PORT_FROM",
+    "GAVEL_TRUSTED_PROXY",
+];
+
+pub fn without_blank_variables(grammar: clap::Command) -> clap::Command {
+    let is_blank =
+        |name: &OsStr| MAY_BE_BLANK.iter().any(|it| name == *it) && env::var_os(name).is_some_and(|it| it.is_empty());
+    let unless_blank = |flag: clap::Arg| if flag.get_env().is_some_and(is_blank) { flag.env(None) } else { flag };
+    ["up", "gateway"]
+        .into_iter()
+        .fold(grammar, |grammar, name| grammar.mut_subcommand(name, |it| it.mut_args(unless_blank)))
+}
 
 #[derive(Clone, Default)]
 pub struct Settings(BTreeMap<OsString, OsString>);

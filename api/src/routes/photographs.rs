@@ -1,11 +1,14 @@
 //! Photographs of lots.
 
+use std::{fs::File, os::unix::fs::FileExt};
+
 use axum::{
-    Json,
+    Extension, Json,
     body::Body,
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
+use futures_util::{StreamExt, stream};
 use gavel_proto::{FileHash, LotKey, Refusal, catalogue::EntryPatch};
 use gavel_store::files::FileKind;
 use serde::{Deserialize, Serialize};
@@ -15,6 +18,8 @@ use crate::{
     app::AppState,
     error::ApiError,
     extract::{self, Path, Query},
+    limits::CHUNK_BYTES,
+    server::{budget::Streamed, threads::run_blocking},
     tokens::Caller,
     upload::Source,
 };
@@ -109,9 +114,18 @@ pub async fn show(
     Query(Sizing { size }): Query<Sizing>,
 ) -> Result<Response, ApiError> {
     let path = app.files.path(FileKind::Photograph, &if size.is_some() { thumbnail } else { picture });
-    let jpeg = tokio::fs::read(path)
-        .await
-        .map_err(|_| Refusal::not_found("unknown_photograph", "there is no such photograph"))?;
-    Ok(([(header::CONTENT_TYPE, "image/jpeg"), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")], jpeg)
-        .into_response())
+    let file = tokio::fs::metadata(&path).await;
+    let length = file.map_err(|_| Refusal::not_found("unknown_photograph", "there is no such photograph"))?.len();
+    // The file is opened for each chunk, so that a slow reader holds neither the picture nor a descriptor.
+    let chunks = stream::iter((0..length).step_by(CHUNK_BYTES)).then(move |offset| {
+        let path = path.clone();
+        run_blocking(move || {
+            let mut chunk = vec![0; CHUNK_BYTES.min((length - offset) as usize)];
+            File::open(path)?.read_exact_at(&mut chunk, offset).map(|()| chunk)
+        })
+    });
+    let headers =
+        [(header::CONTENT_TYPE, "image/jpeg"), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")];
+    let held = Extension(Streamed((2 * CHUNK_BYTES).min(length as usize)));
+    Ok((headers, [(header::CONTENT_LENGTH, length)], held, Body::from_stream(chunks)).into_response())
 }

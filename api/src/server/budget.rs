@@ -1,37 +1,41 @@
-//! Bounds the memory of bodies that are still arriving, and of replies that are not yet read.
+//! Bounds the memory of requests that are still arriving, and of replies that are not yet read. When it runs short,
+//! those that have stalled for longest give way.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use axum::{
     body::{Body, Bytes, HttpBody},
-    http::StatusCode,
+    http::{StatusCode, header},
     response::Response,
 };
-use futures_util::StreamExt;
+use futures_util::{StreamExt, TryStreamExt};
 use tokio::{
-    sync::{OwnedSemaphorePermit, Semaphore},
+    sync::{Notify, OwnedSemaphorePermit, Semaphore},
     time::{sleep, timeout},
 };
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::sync::CancellationToken;
 
 use crate::{error::ApiError, limits};
 
 pub struct Budget {
     most_bytes: usize,
     left: Arc<Semaphore>,
-    time_to_read: Duration,
+    shortage: Arc<Notify>,
 }
 
-/// Gives its bytes back to the budget when the last of it has been used or written.
-struct Charged<T> {
+/// Marks a reply whose body is made as it is read, with the most of it that is in memory at once.
+#[derive(Clone, Copy)]
+pub struct Streamed(pub usize);
+
+/// Gives its charge back when the last of the bytes has been used or written.
+struct Charged<T, C> {
     bytes: T,
-    _charge: OwnedSemaphorePermit,
-    _stops_the_timer: Option<DropGuard>,
+    _charge: C,
 }
 
 impl Budget {
-    pub fn new(most_bytes: usize, time_to_read: Duration) -> Self {
-        Self { most_bytes, left: Arc::new(Semaphore::new(most_bytes)), time_to_read }
+    pub fn new(most_bytes: usize) -> Self {
+        Self { most_bytes, left: Arc::new(Semaphore::new(most_bytes)), shortage: Arc::default() }
     }
 
     /// Charges bytes as they arrive, so that a stalled upload holds only what it has sent.
@@ -49,36 +53,60 @@ impl Budget {
                 bytes.extend_from_slice(&chunk);
                 charge.merge(self.charge(bytes.len().saturating_sub(limits::FREE_BYTES + charge.num_permits()))?);
             }
-            Ok(Bytes::from_owner(Charged { bytes, _charge: charge, _stops_the_timer: None }).into())
+            Ok(Bytes::from_owner(Charged { bytes, _charge: charge }).into())
         };
-        let too_slow = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "timeout", "the body came too slowly");
-        timeout(limits::BODY_TIMEOUT, reading).await.map_err(too_slow)?
+        let stalling = async {
+            sleep(limits::PROMPT_BODY).await;
+            let _headers = self.charge(limits::WAITING_REQUEST_BYTES)?;
+            match timeout(limits::BODY_TIMEOUT, must_give_way(&self.shortage)).await {
+                Ok(()) => Err(ApiError::busy()),
+                Err(_) => Err(ApiError::new(StatusCode::REQUEST_TIMEOUT, "timeout", "the body came too slowly")),
+            }
+        };
+        tokio::select! {
+            biased;
+            body = reading => body,
+            refusal = stalling => refusal,
+        }
     }
 
     /// `closing` is cancelled if the client leaves the reply unread for too long.
-    pub async fn send(&self, reply: Response, closing: CancellationToken) -> Result<Response, ApiError> {
+    pub fn send(&self, reply: Response, closing: CancellationToken) -> Result<Response, ApiError> {
         let length = reply.body().size_hint().lower() as usize;
-        if length <= limits::FREE_BYTES {
+        let held = reply.extensions().get().map_or(length, |&Streamed(bytes)| bytes);
+        if held <= limits::FREE_BYTES {
             return Ok(reply);
         }
-        let (charge, (head, body)) = (self.charge(length.min(self.most_bytes / 2))?, reply.into_parts());
-        let bytes = axum::body::to_bytes(body, usize::MAX).await.expect("handlers reply from memory");
-        let (written, time_to_read) = (CancellationToken::new(), self.time_to_read);
-        let charged = Charged { bytes, _charge: charge, _stops_the_timer: Some(written.clone().drop_guard()) };
+        let (written, shortage) = (CancellationToken::new(), self.shortage.clone());
+        let charge = Arc::new((self.charge(held.min(self.most_bytes / 2))?, written.clone().drop_guard()));
         tokio::spawn(async move {
-            if written.run_until_cancelled(sleep(time_to_read)).await.is_some() {
+            if written.run_until_cancelled(timeout(limits::READ_TIMEOUT, must_give_way(&shortage))).await.is_some() {
                 closing.cancel();
             }
         });
-        Ok(Response::from_parts(head, Bytes::from_owner(charged).into()))
+        let (mut head, body) = reply.into_parts();
+        head.headers.entry(header::CONTENT_LENGTH).or_insert(length.into());
+        let chunks =
+            body.into_data_stream().map_ok(move |bytes| Bytes::from_owner(Charged { bytes, _charge: charge.clone() }));
+        Ok(Response::from_parts(head, Body::from_stream(chunks)))
     }
 
+    /// Makes room while a quarter is still left, so that a prompt client is seldom refused.
     fn charge(&self, bytes: usize) -> Result<OwnedSemaphorePermit, ApiError> {
+        if bytes > 0 && self.left.available_permits() < bytes + self.most_bytes / 4 {
+            self.shortage.notify_one();
+        }
         self.left.clone().try_acquire_many_owned(bytes as u32).map_err(|_| ApiError::busy())
     }
 }
 
-impl<T: AsRef<[u8]>> AsRef<[u8]> for Charged<T> {
+/// Each shortage ends the longest wait.
+async fn must_give_way(shortage: &Notify) {
+    sleep(limits::GRACE).await;
+    shortage.notified().await;
+}
+
+impl<T: AsRef<[u8]>, C> AsRef<[u8]> for Charged<T, C> {
     fn as_ref(&self) -> &[u8] {
         self.bytes.as_ref()
     }

@@ -87,8 +87,8 @@ impl Default for Lanes {
             waiting: Semaphore::new(limits::WAITING_REQUESTS),
         };
         Self {
-            public: side(Budget::new(limits::PUBLIC_BYTES, limits::PUBLIC_READ_TIMEOUT), limits::PUBLIC_REQUESTS),
-            office: side(Budget::new(limits::OFFICE_BYTES, limits::OFFICE_READ_TIMEOUT), limits::OFFICE_REQUESTS),
+            public: side(Budget::new(limits::PUBLIC_BYTES), limits::PUBLIC_REQUESTS),
+            office: side(Budget::new(limits::OFFICE_BYTES), limits::OFFICE_REQUESTS),
             heavy: Arc::new(Semaphore::new(limits::HEAVY_REQUESTS)),
         }
     }
@@ -149,7 +149,7 @@ async fn run(app: &App, request: Request, next: Next) -> Result<Response, ApiErr
     if method != Method::GET || reply.extensions().get::<Shared>().is_some() {
         return Ok(reply);
     }
-    side.memory.send(reply, connection.place.closing.clone()).await
+    side.memory.send(reply, connection.place.closing.clone())
 }
 
 #[cfg(test)]

@@ -1,12 +1,13 @@
 //! Accepts connections, and serves each until it closes, gives way or becomes a WebSocket.
 
 pub mod addresses;
+pub mod budget;
 pub mod lanes;
 pub mod metrics;
 pub mod threads;
 
-mod budget;
 mod places;
+mod unread_body;
 
 use std::{
     net::IpAddr,
@@ -18,7 +19,7 @@ use std::{
     time::Duration,
 };
 
-use axum::{Router, extract::Request};
+use axum::{Router, body::Body, extract::Request};
 use gavel_runtime::{
     http::{self, HEADER_TIMEOUT, LARGEST_HEADER_BYTES},
     shared_port,
@@ -42,6 +43,7 @@ use tokio_util::either::Either;
 use self::{
     addresses::Claim,
     places::{Place, Places},
+    unread_body::DrainedIfDropped,
 };
 use crate::{app::App, limits, tls::Tls};
 
@@ -93,6 +95,9 @@ impl Server {
     pub async fn accept(self: Arc<Self>, Ports { plain, secure }: Ports) {
         let adopt = |port| TcpListener::from_std(port).expect("a bound port can be polled");
         let https = async {
+            if self.tls.is_none() && matches!(&secure, Some(SecurePort::Borrowed(lender)) if lender.exists()) {
+                tracing::warn!("an HTTPS port is on offer, but there is no certificate; give --domain or --tls-pem");
+            }
             let Some((tls, port)) = self.tls.as_ref().zip(secure) else { return };
             match port {
                 SecurePort::Bound(port) => tokio::join!(tls.keep_current(), self.accept_from(adopt(port), true)),
@@ -172,7 +177,9 @@ impl Server {
             carried.place.note_use();
             carried.had_a_request.store(true, Relaxed);
             request.extensions_mut().insert(carried.clone());
-            routes.call(request)
+            routes.call(
+                request.map(|body| if is_http2 { Body::new(DrainedIfDropped::new(body)) } else { Body::new(body) }),
+            )
         });
         if !is_http2 {
             let mut http = http1::Builder::new();
@@ -185,6 +192,7 @@ impl Server {
         }
         let mut http = http2::Builder::new(TokioExecutor::new());
         http.max_concurrent_streams(limits::STREAMS_OF_A_CONNECTION).max_header_list_size(LARGEST_HEADER_BYTES as u32);
+        http.max_send_buf_size(limits::CHUNK_BYTES);
         let mut serving = Box::pin(http.serve_connection(TokioIo::new(stream), service));
         loop {
             match timeout(HEADER_TIMEOUT, &mut serving).await {

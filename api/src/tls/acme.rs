@@ -1,10 +1,7 @@
 //! Gets and renews a certificate by ACME's TLS-ALPN-01 challenge, which needs no port but 443. One gateway orders, and
 //! any may be challenged, so all of it goes through the store.
 
-use std::{
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, bail, ensure};
 use gavel_store::Store;
@@ -21,7 +18,10 @@ use rustls::{
 };
 use tokio::time::{sleep, timeout};
 
-use super::{LOOK_EVERY, certificate::Certificate};
+use super::{
+    LOOK_EVERY,
+    certificate::{Certificate, unix_now},
+};
 
 pub const LETS_ENCRYPT: &str = instant_acme::LetsEncrypt::Production.url();
 const CHALLENGE_PROTOCOL: &[u8] = b"acme-tls/1";
@@ -110,8 +110,7 @@ impl Acme {
 
     async fn is_due(&self) -> anyhow::Result<bool> {
         let stored = self.stored().await?.and_then(|pem| Certificate::read(&pem).ok());
-        let now = SystemTime::UNIX_EPOCH.elapsed()?.as_secs() as i64;
-        Ok(stored.is_none_or(|stored| now >= stored.renew_at))
+        Ok(stored.is_none_or(|stored| unix_now() >= stored.renew_at))
     }
 
     /// Gives the certificate, its chain and its key.
@@ -136,8 +135,7 @@ impl Acme {
         let key = order.finalize().await?;
         let pem = format!("{}\n{key}", order.poll_certificate(&patience).await?);
         let renew_at = Certificate::read(pem.as_bytes())?.renew_at;
-        let now = SystemTime::UNIX_EPOCH.elapsed()?.as_secs() as i64;
-        ensure!(now < renew_at, "a new certificate is already due for renewal; check this machine's clock");
+        ensure!(unix_now() < renew_at, "a new certificate is already due for renewal; check this machine's clock");
         Ok(pem)
     }
 

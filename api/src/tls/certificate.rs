@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use rustls::{
     ServerConfig,
     crypto::ring::Ticketer,
@@ -12,6 +12,7 @@ use rustls::{
 /// Times are in Unix seconds.
 pub struct Certificate {
     pub config: Arc<ServerConfig>,
+    pub valid_from: i64,
     pub expires_at: i64,
     /// When a third of its life is left.
     pub renew_at: i64,
@@ -19,23 +20,37 @@ pub struct Certificate {
 
 impl Certificate {
     pub fn read(pem: &[u8]) -> anyhow::Result<Self> {
-        // Notepad puts a byte order mark in front, which would hide the first line.
-        let pem = pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pem);
+        // Files that are joined may each begin with a byte order mark, or lack their last newline.
+        let text = String::from_utf8_lossy(pem).replace('\u{feff}', "").replace("-----BEGIN", "\n-----BEGIN");
+        ensure!(!text.contains("ENCRYPTED"), "its key has a password; remove that with `openssl pkey`");
+        let pem = text.as_bytes();
         let chain: Vec<_> = CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>().context("it is not PEM")?;
         let leaf = chain
             .first()
             .context("it holds no certificate; put the certificate, its chain and its key in it, as PEM")?;
         let life = x509_parser::parse_x509_certificate(leaf).context("its certificate is damaged")?.1.validity.clone();
         let key = PrivateKeyDer::from_pem_slice(pem)
-            .map_err(|_| anyhow!("it holds no private key; add the key to it, as PEM and without a password"))?;
+            .map_err(|_| anyhow!("it holds no private key; add the key to it, as PEM"))?;
         let mut config = gavel_runtime::tls::server()
             .with_single_cert(chain, key)
-            .context("its key does not suit its first certificate; put the site's own before the chain")?;
+            .map_err(|error| match error {
+                rustls::Error::InconsistentKeys(_) => anyhow!("its key does not suit its first certificate; put the site's own before the chain"),
+                error => anyhow!("it needs a version 3 certificate, and a key of P-256, P-384, Ed25519 or RSA of 2,048 to 4,096 bits ({error})"),
+            })?;
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         // Tickets let a browser's next connection skip the signature, and cost the server no memory.
         config.ticketer = Ticketer::new()?;
         config.send_tls13_tickets = 1;
         let (from, expires_at) = (life.not_before.timestamp(), life.not_after.timestamp());
-        Ok(Self { config: Arc::new(config), expires_at, renew_at: expires_at - (expires_at - from) / 3 })
+        Ok(Self {
+            config: Arc::new(config),
+            valid_from: from,
+            expires_at,
+            renew_at: expires_at - (expires_at - from) / 3,
+        })
     }
+}
+
+pub fn unix_now() -> i64 {
+    std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as i64
 }

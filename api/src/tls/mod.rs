@@ -17,7 +17,10 @@ use rustls::{ServerConfig, server::Acceptor};
 use tokio::{io::AsyncWriteExt, net::TcpStream};
 use tokio_rustls::{LazyConfigAcceptor, server::TlsStream};
 
-use self::{acme::Acme, certificate::Certificate};
+use self::{
+    acme::Acme,
+    certificate::{Certificate, unix_now},
+};
 
 const HTTPS_PORT: u16 = 443;
 const LOOK_EVERY: Duration = Duration::from_secs(2);
@@ -108,7 +111,9 @@ impl Tls {
         loop {
             let taken_up = read().await.and_then(|pem| {
                 let Some(pem) = pem.filter(|pem| in_use.as_ref() != Some(pem)) else { return Ok(()) };
-                let Certificate { config, expires_at, .. } = Certificate::read(&pem)?;
+                let Certificate { config, valid_from, expires_at, .. } = Certificate::read(&pem)?;
+                let is_valid = (valid_from..expires_at).contains(&unix_now());
+                ensure!(is_valid || self.expiry.get() == 0, "it has expired, or is not valid yet");
                 *self.current.write().expect("a panic ends the process") = Some(config);
                 self.expiry.set(expires_at);
                 tracing::info!(expires_at, "serving HTTPS with a new certificate");

@@ -148,22 +148,25 @@ async fn replies_that_are_left_unread_take_bounded_memory_and_none_of_the_office
     let [bidder] = sale.bidders().await;
     sale.open().await;
 
-    let (list, mut unread, mut statuses) = (sale.path("/lots?limit=1000"), Vec::new(), Vec::new());
-    while statuses.last().is_none_or(|status| status == "HTTP/1.1 200") {
-        assert!(statuses.len() < 20, "180 MB are held for a client that does not read");
-        let (mut stream, mut status) =
-            (stall(sale.api.address, &format!("GET {list} HTTP/1.1\r\nHost: x\r\n\r\n")).await, [0; 12]);
-        stream.read_exact(&mut status).await.unwrap();
-        statuses.push(String::from_utf8_lossy(&status).into_owned());
+    // Each holds 9 MB, so the public's 128 MiB cannot hold them all.
+    let (list, mut unread) = (sale.path("/lots?limit=1000"), Vec::new());
+    for _ in 0..20 {
+        let mut stream =
+            stall(sale.api.address, &format!("GET {list} HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n")).await;
+        stream.read_exact(&mut [0; 12]).await.unwrap();
         unread.push(stream);
     }
-    assert_eq!(statuses.last().unwrap(), "HTTP/1.1 503");
     assert_eq!(sale.api.try_get(&list).await.unwrap().status, 200);
     assert_has(&sale.bid(&bidder, "1", json!({"id": "1", "amount": 100})).await, json!({"result": "accepted"}));
     assert_eq!(fetch(&sale.api.with_token(None), "/bid", &[("accept-encoding", "gzip")]).await.status(), 200);
 
-    drop(unread);
     sale.api.with_token(None).await_status(&list, 200).await;
+
+    let mut whole = 0;
+    for mut stream in unread {
+        whole += usize::from(stream.read_to_end(&mut Vec::new()).await.is_ok_and(|bytes| bytes > 9_000_000));
+    }
+    assert!((1..=14).contains(&whole), "{whole} replies were kept");
 }
 
 #[tokio::test]

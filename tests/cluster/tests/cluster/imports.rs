@@ -271,3 +271,16 @@ async fn a_folder_of_photographs_goes_to_its_lots_in_order_and_upright() {
     printed(&cluster, "mv pictures/27a_10.JPG pictures/27A.jpg; gavel sale photographs seen pictures").await;
     assert_eq!(sale.lot("27A").await["images"], json!([images[1], images[0]]));
 }
+
+#[tokio::test]
+async fn a_photograph_of_many_chunks_arrives_whole() {
+    let cluster = Cluster::up(Plan { workers: 0, ..Plan::ONE_OF_EACH }).await;
+    let (sale, _) = crate::tls::open_sale(&cluster, 1).await;
+    let noise = RgbImage::from_fn(640, 640, |x, y| image::Rgb([(x * y * 7_919 % 251) as u8; 3]));
+    noise.save(cluster.site.path("1.png")).unwrap();
+    printed(&cluster, "gavel sale photographs evening 1.png").await;
+    let url = sale.lot("1").await["images"][0].as_str().unwrap().to_owned();
+    let picture = sale.api.try_get(&url).await.unwrap().body;
+    assert!(picture.len() > 128 << 10, "{}", picture.len());
+    assert!(url.contains(gavel_proto::FileHash::of(&picture).as_str()));
+}

@@ -9,6 +9,9 @@ use gavel_cluster_tests::{
     Bidder, Cluster, PATIENCE, Pid, Plan, Role, Sale, Socket, assert_has, complaint, eventually, plain_lots, printed,
 };
 
+/// As a `.env` file leaves them when a house changes from a domain to a file.
+const BLANKS: &[(&str, &str)] = &[("GAVEL_DOMAIN", ""), ("GAVEL_TLS_PEM", ""), ("GAVEL_TRUSTED_PROXY", "")];
+
 /// Makes a new connection for each request.
 pub fn trusting(certificate: &[u8]) -> Client {
     let builder = Client::builder().no_proxy().tls_built_in_root_certs(false).timeout(PATIENCE);
@@ -46,7 +49,11 @@ async fn a_renewed_certificate_is_taken_up_and_a_broken_one_is_not_and_no_socket
     assert!(cluster.total(Role::Gateway, "gavel_certificate_expires_at").await > 1.7e9);
 
     for version in ["-tls1_2", "-tls1_3"] {
-        let said = printed(&cluster, &format!("openssl s_client {version} -connect {origin} </dev/null")).await;
+        let said = printed(
+            &cluster,
+            &format!("openssl s_client {version} -groups X25519:P-256:P-384 -connect {origin} </dev/null"),
+        )
+        .await;
         assert!(said.contains("Temp Key: X25519"), "{said}");
     }
 
@@ -56,7 +63,17 @@ async fn a_renewed_certificate_is_taken_up_and_a_broken_one_is_not_and_no_socket
         .await;
     await_https(&origin, &first).await;
 
+    let expired = "openssl req -new -key tls.key -subj /CN=old -addext subjectAltName=IP:127.0.0.1 \
+                   | openssl x509 -req -key tls.key -copy_extensions copy -days -1 | cat - tls.key > tls.pem";
+    printed(&cluster, expired).await;
+    eventually("another complaint", log, |log| log.contains("it has expired")).await;
+    await_https(&origin, &first).await;
+
+    // As two files are joined that Notepad has saved.
     let second = cluster.site.renew_pem();
+    let saved =
+        |file| format!("\u{feff}{}", fs::read_to_string(cluster.site.path(file)).unwrap().trim().replace('\n', "\r\n"));
+    fs::write(cluster.site.path("tls.pem"), saved("tls.crt") + &saved("tls.key")).unwrap();
     await_https(&origin, &second).await;
     assert!(trusting(&first).get(format!("https://{origin}/readyz")).send().await.is_err());
     assert_has(&socket.bid("2", "1", 200).await, json!({"result": "accepted"}));
@@ -65,6 +82,18 @@ async fn a_renewed_certificate_is_taken_up_and_a_broken_one_is_not_and_no_socket
     let lots: Vec<Value> = sale.lots().await.iter().map(|lot| lot["lot"].clone()).collect();
     socket.send_frame(format!("{}{}", json!({"type": "watch", "lots": lots}), " ".repeat(20_000)).into()).await;
     socket.expect_many(1_000, json!({"type": "lot"})).await;
+}
+
+#[tokio::test]
+async fn curl_is_told_why_an_upload_by_http_2_is_refused() {
+    let (cluster, address, _) = Cluster::up_with_tls(Plan { settings: BLANKS, ..Plan::ONE_OF_EACH }).await;
+    fs::write(cluster.site.path("lots.csv"), vec![b'x'; 3 << 20]).unwrap();
+    let upload = format!(
+        "curl -sS --http2 --noproxy '*' --cacert tls.crt --data-binary @lots.csv https://{address}/v1/sales/a/lots"
+    );
+    for _ in 0..5 {
+        assert!(printed(&cluster, &upload).await.contains("this needs the admin token"));
+    }
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 //! Whatever stops a script, it has written all or nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gavel_cluster_tests::{Cluster, Site};
 use gavel_proto::{
@@ -22,6 +22,17 @@ const STEPS: [&str; 6] = ["heartbeat", "take", "number", "finish", "take", "leav
 fn dump(redis: &mut Connection) -> BTreeMap<String, Vec<u8>> {
     let keys: Vec<String> = redis.keys("*").unwrap();
     keys.into_iter().map(|key| (key.clone(), redis::cmd("DUMP").arg(key).query(redis).unwrap())).collect()
+}
+
+/// A set is dumped in no fixed order, so its members stand for it.
+fn contents(redis: &mut Connection) -> BTreeMap<String, Vec<u8>> {
+    let mut all = dump(redis);
+    for (key, value) in &mut all {
+        if let Ok(members) = redis.smembers::<_, BTreeSet<Vec<u8>>>(key) {
+            *value = Vec::from_iter(members).join(&0);
+        }
+    }
+    all
 }
 
 /// A number is stored with the time at which it was given, which differs between runs.
@@ -64,30 +75,30 @@ async fn a_script_that_meets_a_denied_command_or_a_key_of_the_wrong_type_writes_
     let () = redis.sadd("gavel:taken", &["evening/invoices/0", "evening/invoices/1"]).unwrap();
 
     for step in STEPS {
-        let before = dump(redis);
+        let (start, before) = (dump(redis), contents(redis));
         run(&store, worker, step).await.unwrap();
-        let after = dump(redis);
+        let (end, after) = (dump(redis), contents(redis));
         let changed = before.keys().chain(after.keys()).filter(|key| before.get(*key) != after.get(*key));
         for key in changed {
-            restore(redis, &before);
+            restore(redis, &start);
             let () = redis.set(key, "foreign").unwrap();
-            let spoilt = dump(redis);
+            let spoilt = contents(redis);
             assert!(run(&store, worker, step).await.is_err(), "{step} with {key}");
-            assert_eq!(dump(redis), spoilt, "{step} with {key}");
+            assert_eq!(contents(redis), spoilt, "{step} with {key}");
         }
         let mut denials = 0;
         for command in WRITES {
-            restore(redis, &before);
+            restore(redis, &start);
             redis::cmd("ACL").arg(&["SETUSER", "default", &format!("-{command}")]).exec(redis).unwrap();
             let outcome = run(&store, worker, step).await;
             redis::cmd("ACL").arg(&["SETUSER", "default", &format!("+{command}")]).exec(redis).unwrap();
             denials += usize::from(outcome.is_err());
             match outcome {
-                Err(_) => assert_eq!(dump(redis), before, "{step} without {command}"),
-                Ok(()) => assert_eq!(undated(dump(redis)), undated(after.clone()), "{step} without {command}"),
+                Err(_) => assert_eq!(contents(redis), before, "{step} without {command}"),
+                Ok(()) => assert_eq!(undated(contents(redis)), undated(after.clone()), "{step} without {command}"),
             }
         }
         assert!(denials > 0, "{step} needs none of the commands that were denied");
-        restore(redis, &after);
+        restore(redis, &end);
     }
 }
