@@ -25,7 +25,6 @@ use anyhow::Context;
 use gavel_gateway::{Setup, SocketPolicy};
 use gavel_runtime::{metrics::Metrics, node::NodeFlags, process};
 use gavel_store::files::Files;
-use tokio::task::JoinSet;
 
 pub use crate::server::{Ports, SecurePort};
 use crate::{
@@ -83,12 +82,7 @@ pub fn run(Flags { node, files, redis_dir, policy, tls }: Flags, ports: Ports) -
         let app = Arc::new(App::new(gateway, store, files, keys, &policy, metrics.clone()));
         let server = started.insert(Server::new(app.clone(), routes::all(app, &policy, readiness)?, tls)).clone();
         let threads = threads.handle().clone();
-        Ok(async move {
-            // Dropping the set stops the accepting, and leaves open connections alone.
-            let mut accepting = JoinSet::new();
-            accepting.spawn_on(server.accept(ports), &threads);
-            accepting.join_next().await;
-        })
+        Ok(async move { drop(threads.spawn(server.accept(ports)).await) })
     }));
     if let Some(server) = started {
         threads.block_on(server.finish_replies());

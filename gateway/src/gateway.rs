@@ -16,12 +16,20 @@ pub struct Gateway {
     pub store: Store,
     /// The latest poll whose changes to sales have all been applied.
     pub applied: watch::Sender<Arc<PollResult>>,
+    pub is_stopping: watch::Sender<bool>,
 }
 
 impl Gateway {
     pub fn new(hub: Hub, store: Store) -> Self {
         let (ready, wakeups) = (hub.ready.clone(), hub.wakeups.clone());
-        Self { hub: Mutex::new(hub), ready, wakeups, store, applied: watch::Sender::default() }
+        Self {
+            hub: Mutex::new(hub),
+            ready,
+            wakeups,
+            store,
+            applied: watch::Sender::default(),
+            is_stopping: watch::Sender::new(false),
+        }
     }
 
     /// For the hub's own task, and for reading.

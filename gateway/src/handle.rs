@@ -28,6 +28,7 @@ pub struct Handle {
     published: Arc<Published>,
     wakeups: Arc<Wakeups>,
     applied: watch::Receiver<Arc<PollResult>>,
+    is_stopping: watch::Receiver<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,7 +50,13 @@ impl Handle {
     pub(crate) fn new(gateway: Arc<Gateway>) -> Self {
         let (calls, mut waiting) = mpsc::channel(WAITING_CALLS);
         let published = gateway.hub().published.clone();
-        let handle = Self { calls, published, wakeups: gateway.wakeups.clone(), applied: gateway.applied.subscribe() };
+        let handle = Self {
+            calls,
+            published,
+            wakeups: gateway.wakeups.clone(),
+            applied: gateway.applied.subscribe(),
+            is_stopping: gateway.is_stopping.subscribe(),
+        };
         tokio::spawn(async move {
             while let Some(call) = waiting.recv().await {
                 timed("request by HTTP", || gateway.with_hub(|hub| call.run(hub)));
@@ -74,6 +81,11 @@ impl Handle {
     /// The latest poll whose changes to sales have all been applied.
     pub fn applied(&self) -> watch::Receiver<Arc<PollResult>> {
         self.applied.clone()
+    }
+
+    /// Ends when the process has been told to stop.
+    pub async fn stopping(&self) {
+        self.is_stopping.clone().wait_for(|is_stopping| *is_stopping).await.ok();
     }
 
     pub fn poll_now(&self) {

@@ -12,7 +12,7 @@ use gavel_runtime::{
 use gavel_store::{Store, StoreError};
 use tokio::{
     sync::mpsc,
-    time::{sleep, timeout},
+    time::{Instant, sleep, timeout},
 };
 
 use crate::{
@@ -28,6 +28,8 @@ use crate::{
 
 /// Frames from shards that wait for the hub. When full, the links are not read.
 const UNREAD_FRAMES: usize = 256;
+/// For requests by HTTP that are under way, while sockets are still served. It is part of the drain.
+const HTTP_TIMEOUT: Duration = Duration::from_secs(1);
 /// For leaving the roster, and again for closing the sockets.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(300);
 const DRAIN_TIMEOUT: Duration =
@@ -43,7 +45,8 @@ pub struct Setup {
     pub registry: Metrics,
 }
 
-/// Serves until SIGTERM or SIGINT. `accept` makes the task that brings in clients, which is dropped before the drain.
+/// Serves until SIGTERM or SIGINT. `accept` makes the task that brings in clients, which should end soon after
+/// [`Handle::stopping`].
 pub async fn serve<A: Future<Output = ()> + Send + 'static>(
     Setup { node, redis_dir, policy, authenticator, mut registry }: Setup,
     accept: impl FnOnce(Handle, Store, &Readiness) -> anyhow::Result<A>,
@@ -97,8 +100,10 @@ pub async fn serve<A: Future<Output = ()> + Send + 'static>(
     };
     let draining = async {
         stop.await;
-        accepting.abort();
-        wait_until(DRAIN_TIMEOUT, || gateway.with_hub(Hub::drain) == 0).await;
+        let began = Instant::now();
+        gateway.is_stopping.send_replace(true);
+        timeout(HTTP_TIMEOUT, accepting).await.ok();
+        wait_until(DRAIN_TIMEOUT.saturating_sub(began.elapsed()), || gateway.with_hub(Hub::drain) == 0).await;
     };
     tokio::select! {
         Err::<Infallible, StoreError>(error) = membership => return Err(error.into()),

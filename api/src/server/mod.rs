@@ -38,7 +38,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 use tokio_rustls::server::TlsStream;
-use tokio_util::either::Either;
+use tokio_util::{either::Either, sync::CancellationToken};
 
 use self::{
     addresses::Claim,
@@ -69,6 +69,7 @@ pub struct Server {
     routes: TowerToHyperService<Router>,
     places: Places,
     tls: Option<Tls>,
+    draining: CancellationToken,
 }
 
 /// Every request carries the connection that it came by.
@@ -88,10 +89,16 @@ impl Connection {
 impl Server {
     pub fn new(app: Arc<App>, routes: Router, tls: Option<Tls>) -> Arc<Self> {
         let places = Places::new(app.metrics.clone());
-        Arc::new(Self { app, routes: TowerToHyperService::new(routes), places, tls })
+        Arc::new(Self {
+            app,
+            routes: TowerToHyperService::new(routes),
+            places,
+            tls,
+            draining: CancellationToken::new(),
+        })
     }
 
-    /// Runs until it is dropped.
+    /// When the gateway stops, it asks each client to go elsewhere, and ends once bids and staff have their replies.
     pub async fn accept(self: Arc<Self>, Ports { plain, secure }: Ports) {
         let adopt = |port| TcpListener::from_std(port).expect("a bound port can be polled");
         let https = async {
@@ -110,7 +117,13 @@ impl Server {
                 self.app.housekeep();
             }
         };
-        tokio::join!(self.accept_from(adopt(plain), false), https, housekeeping);
+        tokio::select! {
+            _ = async { tokio::join!(self.accept_from(adopt(plain), false), https, housekeeping) } => {}
+            () = self.app.gateway.stopping() => self.draining.cancel(),
+        }
+        while self.places.is_any_held() {
+            sleep(LAST_REPLIES.1).await;
+        }
     }
 
     /// The loop has answered what it could, and those answers may still be on their way out.
@@ -188,18 +201,25 @@ impl Server {
                 .header_read_timeout(HEADER_TIMEOUT)
                 .max_buf_size(LARGEST_HEADER_BYTES)
                 .writev(true);
-            return Ok(Box::pin(http.serve_connection(TokioIo::new(stream), service).with_upgrades()).await?);
+            let mut serving = Box::pin(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
+            if let Some(outcome) = self.draining.run_until_cancelled(&mut serving).await {
+                return Ok(outcome?);
+            }
+            serving.as_mut().graceful_shutdown();
+            return Ok(serving.await?);
         }
         let mut http = http2::Builder::new(TokioExecutor::new());
         http.max_concurrent_streams(limits::STREAMS_OF_A_CONNECTION).max_header_list_size(LARGEST_HEADER_BYTES as u32);
         http.max_send_buf_size(limits::CHUNK_BYTES);
         let mut serving = Box::pin(http.serve_connection(TokioIo::new(stream), service));
         loop {
-            match timeout(HEADER_TIMEOUT, &mut serving).await {
-                Ok(outcome) => return Ok(outcome?),
-                Err(_) if connection.had_a_request.swap(false, Relaxed) => {}
-                Err(_) => serving.as_mut().graceful_shutdown(),
+            match self.draining.run_until_cancelled(timeout(HEADER_TIMEOUT, &mut serving)).await {
+                Some(Ok(outcome)) => return Ok(outcome?),
+                Some(Err(_)) if connection.had_a_request.swap(false, Relaxed) => {}
+                _ => break,
             }
         }
+        serving.as_mut().graceful_shutdown();
+        Ok(serving.await?)
     }
 }

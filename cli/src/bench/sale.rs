@@ -54,17 +54,20 @@ impl<'a> Sale<'a> {
     /// With each bidder's token.
     pub async fn open(client: &'a Client, programme: Programme) -> anyhow::Result<(Self, Vec<String>)> {
         let sale = Self { client, programme, id: format!("bench-{:08x}", rand::random::<u32>()) };
-        client.put::<IgnoredAny>(&sale.path(&[]), &terms(programme.seconds)).await?;
+        let terms = terms(programme.seconds);
+        with_retries(async || client.put::<IgnoredAny>(&sale.path(&[]), &terms).await).await?;
         let lot = |n: u64| json!({ "lot": n.to_string(), "title": format!("Lot {n}"), "start": START });
-        client.post::<IgnoredAny>(&sale.path(&["lots"]), &Value::from_iter((1..=programme.lots).map(lot))).await?;
+        let lots = Value::from_iter((1..=programme.lots).map(lot));
+        with_retries(async || client.post::<IgnoredAny>(&sale.path(&["lots"]), &lots).await).await?;
 
         let bidder = |n| json!({ "id": format!("bench-{n}"), "name": format!("Bidder {n}") });
         let mut tokens = Vec::new();
         for bidders in Vec::from_iter((1..=programme.bidders).map(bidder)).chunks(BIDDERS_IN_A_REQUEST) {
-            let registrations: Vec<Registration> = client.post(&sale.path(&["bidders"]), &bidders).await?;
+            let registrations: Vec<Registration> =
+                with_retries(async || client.post(&sale.path(&["bidders"]), &bidders).await).await?;
             tokens.extend(registrations.into_iter().map(|it| it.token));
         }
-        client.trigger(&sale.path(&["open"])).await?;
+        with_retries(async || client.trigger(&sale.path(&["open"])).await).await?;
         Ok((sale, tokens))
     }
 

@@ -28,7 +28,7 @@ async fn sell_a_lot(stack: &Stack, id: &str) {
 async fn every_dashboard_query_has_data_and_faults_raise_their_alerts() {
     let stack = Stack::up().await;
     let prometheus = Prometheus::at(&stack.prometheus_url());
-    prometheus.await_values("sum(up)", &[13.0]).await;
+    prometheus.await_values("sum(up)", &[16.0]).await;
 
     let report = stack.bench(&["--bidders=50", "--lots=10", "--rate=100", "--seconds=5"]).await;
     assert_eq!(report["retry"], 0);
@@ -45,11 +45,11 @@ async fn every_dashboard_query_has_data_and_faults_raise_their_alerts() {
     for query in queries {
         eventually(&query, async || prometheus.values(&query).await, |values| !values.is_empty()).await;
     }
-    prometheus.await_values("count(gavel_redis_disk_size_bytes > 0)", &[3.0]).await;
+    prometheus.await_values("count(gavel_redis_disk_size_bytes > 0)", &[6.0]).await;
     let watch = "timeout 60 gavel status --watch --json | head -n 1";
     let seen: Value =
         serde_json::from_str(&stack.compose(&["exec", "-T", "gateway", "sh", "-c", watch]).await).unwrap();
-    assert_eq!(seen["nodes"].as_array().unwrap().iter().filter(|node| node["state"] != "silent").count(), 13);
+    assert_eq!(seen["nodes"].as_array().unwrap().iter().filter(|node| node["state"] != "silent").count(), 16);
 
     for alert in ["GavelProcessSilent", "GavelNoWorker", "GavelInvoicesStalled"] {
         prometheus.await_alert(alert, false).await;
