@@ -133,7 +133,12 @@ impl Crowd {
             let contents = browser.get(&format!("{sale}/catalogue/{}", front.contents)).await?;
             once(&self.contents, || Ok(serde_json::from_str(&contents.text()?)?))
         };
-        let (contents, mut socket) = tokio::try_join!(list, dialler.dial())?;
+        let greet = async {
+            let mut socket = dialler.dial().await?;
+            socket.send(Message::text(json!({ "type": "hello" }).to_string())).await?;
+            Ok(socket)
+        };
+        let (contents, mut socket) = tokio::try_join!(list, greet)?;
         let first_part = format!("{sale}/catalogue/{}", contents.parts.first().context("the catalogue is empty")?);
         let in_view = &contents.lots[..contents.lots.len().min(LOTS_IN_VIEW)];
         tokio::try_join!(browser.get(&first_part), browser.watch(&mut socket, in_view))?;
@@ -154,7 +159,6 @@ impl Browser<'_> {
 
     /// Until each lot has a price.
     async fn watch(&self, socket: &mut Socket, lots: &[String]) -> anyhow::Result<()> {
-        socket.feed(Message::text(json!({ "type": "hello" }).to_string())).await?;
         socket.send(Message::text(json!({ "type": "watch", "lots": lots }).to_string())).await?;
         let mut unpriced = lots.len();
         while unpriced > 0 {
