@@ -182,10 +182,6 @@ impl App {
         Logs::new(self.store.clone(), self.files.clone())
     }
 
-    pub async fn run_blocking<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> T {
-        threads::run_blocking(work).await
-    }
-
     /// Requests that ask while Redis is being read share the next reading, so a crowd costs Redis little.
     async fn sales_version(&self) -> Result<u64, ApiError> {
         let needed_at = Instant::now();

@@ -10,7 +10,7 @@ use gavel_proto::{Invalid, Refusal, RefusalKind, SaleId, socket::read_json, term
 use gavel_sheets::{Hints, Reading};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{app::App, error::ApiError};
+use crate::{app::App, error::ApiError, server::threads::run_blocking};
 
 const FAULTS_IN_THE_MESSAGE: usize = 50;
 
@@ -49,12 +49,12 @@ pub async fn read<T: DeserializeOwned + Send + 'static>(
     if !is_sheet(headers, &bytes) {
         let hint = |fault| Invalid(format!("{fault} (send a spreadsheet as text/csv or xlsx)"));
         let is_array = bytes.trim_ascii_start().starts_with(b"[");
-        let items = app.run_blocking(move || read_json(&bytes)).await;
+        let items = run_blocking(move || read_json(&bytes)).await;
         return Ok((items.map_err(|fault| if is_array { fault } else { hint(fault) })?, Source::default()));
     }
     let (terms, hints): (Arc<Terms>, _) =
         (app.sale(sale, |sale| sale.terms().clone()).await?, Hints { encoding, map, sheet });
-    let reading = app.run_blocking(move || {
+    let reading = run_blocking(move || {
         let Reading { items, faults, ignored_columns, ignored_sheets } = read_sheet(&bytes, &hints, &terms)?;
         let (rows, items) = items.into_iter().unzip();
         Ok((items, Source { rows: Some(rows), faults, ignored_columns, ignored_sheets }))

@@ -6,15 +6,13 @@ use axum::Json;
 use gavel_proto::{FileHash, Refusal, SaleId, sale::SaleCommand};
 use gavel_store::{archive::ArchivePlan, bundle::BundleError};
 use serde::Serialize;
-use tokio::{
-    runtime::Handle,
-    time::{Instant, sleep},
-};
+use tokio::time::{Instant, sleep};
 
 use crate::{
     app::{App, AppState, Reach},
     error::ApiError,
     extract::Path,
+    server::threads::run_apart,
 };
 
 /// A shard lets go of a log 10 s after its last use, and the seal is a use.
@@ -70,8 +68,8 @@ async fn is_at_rest(app: &App, plan: &ArchivePlan) -> Result<bool, ApiError> {
 
 async fn commit(app: &Arc<App>, plan: ArchivePlan) -> Result<(), ApiError> {
     let _permit = app.lanes.heavy_turn().await?;
-    let (store, files, runtime) = (app.store.separate(), app.files.clone(), Handle::current());
-    match app.run_blocking(move || runtime.block_on(store.archive(&plan, &files))).await {
+    let (store, files) = (app.store.separate(), app.files.clone());
+    match run_apart(async move { store.archive(&plan, &files).await }).await {
         Ok(()) | Err(BundleError::Overtaken) => Ok(()),
         Err(error) => Err(error.into()),
     }

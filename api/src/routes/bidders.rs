@@ -24,6 +24,7 @@ use crate::{
     limits,
     paging::{Page, Paging},
     permissions::Operation,
+    server::threads::run_blocking,
     slices::slices,
     tokens::Caller,
     upload::{self, Options, Source},
@@ -107,7 +108,7 @@ pub async fn register(
     let paddles =
         app.followed(&sale, |sale| ids.iter().map(|id| Some(sale.register().get(id.key())?.paddle)).collect());
     let (paddles, keys, now): (Vec<Option<Paddle>>, _, _) = (paddles.await?, app.keys.clone(), app.now());
-    let reply = app.run_blocking(move || {
+    let reply = run_blocking(move || {
         let registered = ids.into_iter().zip(paddles);
         let registered =
             registered.map(|(id, paddle)| Registered { token: keys.bidder_token(&sale, &id, now), id, paddle });
@@ -166,7 +167,7 @@ async fn dry_run_of(
     source: &Source,
 ) -> Result<Vec<Planned>, ApiError> {
     let snapshot = app.current(sale).await?;
-    let planned = app.run_blocking(move || {
+    let planned = run_blocking(move || {
         let register = snapshot.register();
         let mut faults = invalid(&bidders);
         let changed =

@@ -21,6 +21,7 @@ use crate::{
     app::{App, AppState, Reach},
     error::ApiError,
     extract::{self, Path, Query},
+    server::threads::run_blocking,
     slices::slices,
     upload::{self, Options, Source},
 };
@@ -87,7 +88,7 @@ pub async fn change(
             .sale(id, |sale| (sale.catalogue().clone(), sale.view().state, sale.terms().clone(), sale.revision()))
             .await?;
         let (patches, now) = (patches.clone(), app.now());
-        let planned = app.run_blocking(move || {
+        let planned = run_blocking(move || {
             let plan = catalogue.plan(patches(&catalogue), state)?;
             let changes = plan
                 .entries

@@ -19,6 +19,7 @@ use crate::{
     extract::{Path, Query},
     paging::{Page, Paging},
     permissions::Operation,
+    server::threads::run_blocking,
     tokens::Caller,
 };
 
@@ -108,7 +109,7 @@ pub async fn pdf(app: AppState, caller: Caller, Path(number): Path<String>) -> R
 
 pub async fn stored_pdf(app: &App, name: &str, file: FileHash) -> Result<Response, ApiError> {
     let files = app.files.clone();
-    let contents = app.run_blocking(move || files.get(FileKind::Document, &file)).await.map_err(|error| {
+    let contents = run_blocking(move || files.get(FileKind::Document, &file)).await.map_err(|error| {
         let message = format!("the PDF of {name} cannot be read ({error}); gateways and workers must share --files");
         ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, "file_unreadable", message)
     })?;

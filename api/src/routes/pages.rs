@@ -9,7 +9,7 @@ use axum::{
 use foldhash::HashMap;
 use gavel_web::File;
 
-use crate::{app::AppState, asset::Asset, error::ApiError};
+use crate::{app::AppState, asset::Asset, error::ApiError, server::threads::run_blocking};
 
 type Compressed = LazyLock<Asset, Box<dyn FnOnce() -> Asset + Send>>;
 
@@ -22,7 +22,7 @@ pub async fn serve(app: AppState, method: Method, uri: Uri, headers: HeaderMap) 
     let name = gavel_web::file_name(uri.path()).filter(|_| matches!(method, Method::GET | Method::HEAD));
     let found = match (name, app.pages.clone()) {
         (Some(name), None) => BUILT_IN.get(&name).map(|asset| Asset::clone(asset)),
-        (Some(name), Some(folder)) => app.run_blocking(move || gavel_web::read(&folder, &name).map(asset)).await,
+        (Some(name), Some(folder)) => run_blocking(move || gavel_web::read(&folder, &name).map(asset)).await,
         (None, _) => None,
     };
     let found = found.ok_or_else(|| {

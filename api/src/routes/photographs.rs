@@ -68,7 +68,7 @@ pub async fn add(
 ) -> Result<Json<Stored>, ApiError> {
     app.sale(&key.sale, |sale| lots::entry(sale, &key.lot, &caller)).await??;
     let (bytes, files) = (extract::bytes(body).await, app.files.clone());
-    let url = app.run_blocking(move || {
+    let url = run_blocking(move || {
         let photograph = gavel_photographs::process(&bytes).map_err(|error| {
             ApiError::invalid(format!(
                 "the photograph cannot be read ({error}); send a JPEG, PNG or WebP of up to 100 megapixels"
