@@ -4,7 +4,6 @@ use std::{collections::BTreeMap, time::Duration};
 
 use foldhash::HashMap;
 use gavel_proto::{ClientId, SaleId, account::Paid, journal::EntryId, statement::Statement};
-use redis::Cmd;
 
 use crate::{Store, StoreError, format::Queued, keys};
 
@@ -54,8 +53,8 @@ impl Store {
     }
 
     /// Once the account has answered.
-    pub async fn release_bank_line(&self, line: &str) -> Result<(), StoreError> {
-        self.query(&Cmd::del(bank_claim(line))).await
+    pub async fn release_bank_line(&self, line: &str, client: &ClientId) -> Result<(), StoreError> {
+        self.release(&bank_claim(line), client.as_str()).await
     }
 }
 

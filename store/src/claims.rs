@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Store, StoreError};
+use crate::{Store, StoreError, scripts::RELEASE_CLAIM};
 
 impl Store {
     /// False if another holder has it. The same holder may ask again, as a repeated request does.
@@ -10,5 +10,10 @@ impl Store {
         let mut claiming = redis::cmd("SET");
         claiming.arg(key).arg(holder).arg("NX").arg("GET").arg("EX").arg(lasts.as_secs());
         Ok(self.query::<Option<String>>(&claiming).await?.is_none_or(|earlier| earlier == holder))
+    }
+
+    /// The claim of a slow holder may have expired, and be another's by now.
+    pub(crate) async fn release(&self, key: &str, holder: &str) -> Result<(), StoreError> {
+        self.run(&RELEASE_CLAIM, RELEASE_CLAIM.call().arg(key).arg(holder)).await
     }
 }

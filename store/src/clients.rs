@@ -76,12 +76,12 @@ impl Store {
 
     /// False while another merge is being made.
     pub async fn claim_merge(&self, client: &ClientId, into: &ClientId) -> Result<bool, StoreError> {
-        self.claim(MERGE_CLAIM, &format!("{client}\n{into}"), MERGE_CLAIM_LASTS).await
+        self.claim(MERGE_CLAIM, &merge_holder(client, into), MERGE_CLAIM_LASTS).await
     }
 
     /// Once the client's shard has answered.
-    pub async fn release_merge(&self) -> Result<(), StoreError> {
-        self.query(&Cmd::del(MERGE_CLAIM)).await
+    pub async fn release_merge(&self, client: &ClientId, into: &ClientId) -> Result<(), StoreError> {
+        self.release(MERGE_CLAIM, &merge_holder(client, into)).await
     }
 
     pub async fn look_up(&self, lookup: &Lookup) -> Result<Vec<ClientId>, StoreError> {
@@ -225,4 +225,8 @@ fn pairs<A: redis::FromRedisValue, B: redis::FromRedisValue>(
     let mut replies = replies.into_iter();
     let pair = |(a, b)| Ok((redis::from_redis_value(a)?, redis::from_redis_value(b)?));
     std::iter::from_fn(|| replies.next().zip(replies.next())).map(pair).collect()
+}
+
+fn merge_holder(client: &ClientId, into: &ClientId) -> String {
+    format!("{client}\n{into}")
 }

@@ -30,7 +30,7 @@ pub async fn merge(app: &App, named: &ClientId, into: &ClientId, id: RequestId, 
     let outcome = merge_alone(app, named, into, id, by).await;
     // After any other error the merge may still be on its way.
     if outcome.as_ref().err().is_none_or(|error| error.status.is_client_error()) {
-        app.store.release_merge().await?;
+        app.store.release_merge(named, into).await?;
     }
     outcome?;
     // The other hears of it first, and then tells the sales of any block.

@@ -208,7 +208,7 @@ async fn enter(
         (format!("bank-{:016x}", rand::random::<u64>()).parse()?, AccountRequest::Bank { line: line.clone(), payment });
     let outcome = if is_new { app.ask_account(&client.id, (&id, by), &time_zone, request).await } else { Ok(()) };
     if outcome.as_ref().err().is_none_or(|error| error.status.is_client_error()) {
-        app.store.release_bank_line(line).await?;
+        app.store.release_bank_line(line, &client.id).await?;
     }
     outcome.map(|()| is_new)
 }

@@ -61,13 +61,19 @@ async fn run(store: &Store, worker: Epoch, step: &str) -> Result<(), StoreError>
     }
 }
 
-#[tokio::test]
-async fn a_script_that_meets_a_denied_command_or_a_key_of_the_wrong_type_writes_nothing() {
+/// With no process of Gavel's.
+async fn bare_store() -> (Cluster, Store) {
     let mut cluster =
         Cluster { processes: Vec::new(), addresses: Vec::new(), site: Site::new().await, plan: NO_WORKER };
     cluster.start_redis().await;
-    let redis = &mut redis::Client::open(cluster.redis_url()).unwrap().get_connection().unwrap();
     let store = Store::open(&cluster.redis_url()).await.unwrap();
+    (cluster, store)
+}
+
+#[tokio::test]
+async fn a_script_that_meets_a_denied_command_or_a_key_of_the_wrong_type_writes_nothing() {
+    let (cluster, store) = bare_store().await;
+    let redis = &mut redis::Client::open(cluster.redis_url()).unwrap().get_connection().unwrap();
     let info =
         NodeInfo { role: Role::Worker, pid: 0, host: String::new(), metrics_url: String::new(), link_address: None };
     let worker = store.join(&info).await.unwrap();
@@ -101,4 +107,26 @@ async fn a_script_that_meets_a_denied_command_or_a_key_of_the_wrong_type_writes_
         assert!(denials > 0, "{step} needs none of the commands that were denied");
         restore(redis, &end);
     }
+}
+
+#[tokio::test]
+async fn a_holder_whose_claim_has_expired_does_not_release_the_next_holders() {
+    let (cluster, store) = bare_store().await;
+    let redis = &mut redis::Client::open(cluster.redis_url()).unwrap().get_connection().unwrap();
+    let [slow, next, into] = ["slow", "next", "into"].map(|id| id.parse().unwrap());
+    let claim = async |client| {
+        [store.claim_merge(client, &into).await.unwrap(), store.claim_bank_line("line", client).await.unwrap()]
+    };
+    let release = async |client| {
+        store.release_merge(client, &into).await.unwrap();
+        store.release_bank_line("line", client).await.unwrap();
+    };
+
+    assert_eq!(claim(&slow).await, [true; 2]);
+    let () = redis.del(&["gavel:merge-claim", "gavel:bank-claim:line"]).unwrap();
+    assert_eq!(claim(&next).await, [true; 2]);
+    release(&slow).await;
+    assert_eq!(claim(&slow).await, [false; 2]);
+    release(&next).await;
+    assert_eq!(claim(&slow).await, [true; 2]);
 }
