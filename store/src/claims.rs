@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use crate::{Store, StoreError, scripts::RELEASE_CLAIM};
+use crate::{
+    Store, StoreError,
+    scripts::{PROLONG_CLAIM, RELEASE_CLAIM},
+};
 
 impl Store {
     /// False if another holder has it. The same holder may ask again, as a repeated request does.
@@ -10,6 +13,11 @@ impl Store {
         let mut claiming = redis::cmd("SET");
         claiming.arg(key).arg(holder).arg("NX").arg("GET").arg("EX").arg(lasts.as_secs());
         Ok(self.query::<Option<String>>(&claiming).await?.is_none_or(|earlier| earlier == holder))
+    }
+
+    /// False if the holder has it no longer.
+    pub(crate) async fn prolong(&self, key: &str, holder: &str, lasts: Duration) -> Result<bool, StoreError> {
+        self.run(&PROLONG_CLAIM, PROLONG_CLAIM.call().arg(key).arg(holder).arg(lasts.as_secs())).await
     }
 
     /// The claim of a slow holder may have expired, and be another's by now.

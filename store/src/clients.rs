@@ -24,6 +24,8 @@ const MOST_FOUND: usize = 200;
 /// Merges can chain. A longer chain is a circle that its owners are still undoing.
 const MOST_MERGES: usize = 64;
 const MERGE_CLAIM: &str = "gavel:merge-claim";
+/// A gateway that was frozen or cut off may claim for a merge that another has since made, and then never release it.
+const MERGE_CLAIM_AT_FIRST: Duration = Duration::from_secs(3);
 /// Twice as long as a gateway waits for a shard's answer.
 const MERGE_CLAIM_LASTS: Duration = Duration::from_secs(60);
 
@@ -76,7 +78,12 @@ impl Store {
 
     /// False while another merge is being made.
     pub async fn claim_merge(&self, client: &ClientId, into: &ClientId) -> Result<bool, StoreError> {
-        self.claim(MERGE_CLAIM, &merge_holder(client, into), MERGE_CLAIM_LASTS).await
+        self.claim(MERGE_CLAIM, &merge_holder(client, into), MERGE_CLAIM_AT_FIRST).await
+    }
+
+    /// Before anything is sent to a shard. False if the claim has expired.
+    pub async fn prolong_merge(&self, client: &ClientId, into: &ClientId) -> Result<bool, StoreError> {
+        self.prolong(MERGE_CLAIM, &merge_holder(client, into), MERGE_CLAIM_LASTS).await
     }
 
     /// Once the client's shard has answered.

@@ -30,6 +30,7 @@ script!(NUMBER, "", "number");
 script!(ARCHIVE, "allow-oom", "archive");
 script!(CUT, "no-writes", "cut");
 script!(CLAIM, "", "claim");
+script!(PROLONG_CLAIM, "", "prolong_claim");
 script!(RELEASE_CLAIM, "allow-oom", "release_claim");
 script!(UPGRADE, "", "roster", "upgrade");
 script!(RESET_CLOCK, "", "roster", "reset_clock");

@@ -48,6 +48,9 @@ async fn merge_alone(app: &App, named: &ClientId, into: &ClientId, id: RequestId
     if let Some(gone) = [client, &other].into_iter().find(|it| it.is_erased) {
         return Err(erased(&gone.id).into());
     }
+    if !app.store.prolong_merge(named, into).await? {
+        return Err(ApiError::unavailable("the merge took too long to begin"));
+    }
     let (theirs, own) = (&client.details, &other.details);
     let filled = |own: &Option<String>, theirs: &Option<String>| {
         if own.is_none() { Edit::Set(theirs.clone()) } else { Edit::Keep }

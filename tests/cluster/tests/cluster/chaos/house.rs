@@ -2,6 +2,7 @@
 
 use std::{
     cell::Cell,
+    collections::BTreeMap,
     time::{Duration, Instant},
 };
 
@@ -14,6 +15,8 @@ use gavel_cluster_tests::Reply;
 pub const SILENCE: Duration = Duration::from_secs(2);
 /// Only a failing test waits this long for an answer.
 pub const PATIENCE: Duration = Duration::from_secs(120);
+/// Longer than any one fault explains.
+const SUSPICIOUS: Duration = Duration::from_secs(30);
 pub const PAUSE: Duration = Duration::from_millis(100);
 
 pub struct House {
@@ -37,7 +40,7 @@ impl House {
 
     /// Sends the same request, as the admin, until its outcome is known.
     pub async fn ask(&self, method: Method, path: &str, body: &Value) -> Reply {
-        let began = Instant::now();
+        let (began, mut failures) = (Instant::now(), BTreeMap::<String, u32>::new());
         loop {
             let request = self.client.request(method.clone(), self.url(path)).bearer_auth(&self.admin_token);
             let request = if body.is_null() { request } else { request.json(body) };
@@ -47,7 +50,11 @@ impl House {
                 Ok(reply) => reply.text(),
                 Err(error) => error.to_string(),
             };
-            assert!(began.elapsed() < PATIENCE, "{method} {path} {body} was never answered: {failure}");
+            *failures.entry(failure).or_default() += 1;
+            assert!(began.elapsed() < PATIENCE, "{method} {path} {body} was never answered: {failures:#?}");
+            if began.elapsed() > SUSPICIOUS {
+                println!("{method} {path} is unanswered after {:.0?}: {failures:?}", began.elapsed());
+            }
             tokio::time::sleep(PAUSE).await;
         }
     }
