@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use futures_util::future::try_join_all;
 use gavel_proto::{
     Amount, BidderId, Currency, LotNumber, Money, Paddle, SaleId, Timestamp,
     account::Paid,
@@ -20,6 +21,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{app::App, error::ApiError};
+
+/// Each takes several reads in a row, and with replicas only reads that come together share a confirmation.
+const SALES_AT_ONCE: usize = 16;
 
 /// The latest sale first.
 #[derive(Default, Serialize, ToSchema)]
@@ -176,11 +180,13 @@ impl History {
         let (mut history, mut seen) = (Self::default(), BTreeSet::new());
         let sales =
             client.places.iter().rev().map(|place| &place.sale).chain(client.watched.iter().map(|key| &key.sale));
-        for sale in Vec::from_iter(sales.filter(|sale| seen.insert(*sale))) {
-            if let Some(summary) =
-                app.store.sale_summary(sale).await?.filter(|it| shows_drafts || it.view.state != SaleState::Draft)
-            {
-                history.add(app, client, sale, &summary).await?;
+        for sales in Vec::from_iter(sales.filter(|sale| seen.insert(*sale))).chunks(SALES_AT_ONCE) {
+            let reading = Vec::from_iter(sales.iter().map(|sale| Self::in_sale(app, client, sale, shows_drafts)));
+            for Self { sales, bids, watched, invoices, .. } in try_join_all(reading).await? {
+                history.sales.extend(sales);
+                history.bids.extend(bids);
+                history.watched.extend(watched);
+                history.invoices.extend(invoices);
             }
         }
         for alias in app.store.clients(&client.aliases).await? {
@@ -189,6 +195,14 @@ impl History {
         history.statements.extend(client.account.statements().iter().map(|it| OwnStatement::of(it)));
         history.statements.sort_by_key(|statement| std::cmp::Reverse(statement.issued_at));
         history.balances = Balance::of(client);
+        Ok(history)
+    }
+
+    async fn in_sale(app: &App, client: &Client, sale: &SaleId, shows_drafts: bool) -> Result<Self, ApiError> {
+        let (mut history, summary) = (Self::default(), app.store.sale_summary(sale).await?);
+        if let Some(summary) = summary.filter(|it| shows_drafts || it.view.state != SaleState::Draft) {
+            history.add(app, client, sale, &summary).await?;
+        }
         Ok(history)
     }
 
