@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use axum::http::StatusCode;
 use gavel_proto::{
     Amount, Refusal, RequestId, SaleId,
     action::Actor,
@@ -49,11 +50,12 @@ async fn block_and_erase(app: &App, client: &Client, id: RequestId, by: &Actor) 
         require_no_business(app, client).await?;
         app.change_client(&client.id, ClientCommand::Act { id, action: ClientAction::Erase {} }, by).await
     };
-    if let Err(error) = erasing.await {
+    let outcome = erasing.await;
+    // After a 503 the request is sent again, and that send may already rely on the block.
+    if outcome.as_ref().is_err_and(|error| error.status != StatusCode::SERVICE_UNAVAILABLE) {
         set_blocked(app, client, client.is_blocked, by).await?;
-        return Err(error);
     }
-    Ok(())
+    outcome
 }
 
 async fn set_blocked(app: &App, client: &Client, is_blocked: bool, by: &Actor) -> Result<(), ApiError> {

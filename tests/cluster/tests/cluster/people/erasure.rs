@@ -5,7 +5,9 @@ use std::{fs, io::Read, path::Path};
 use serde_json::json;
 
 use super::{approved_paddle, bid, client, found, member, open_sale, status, verified_trail};
-use gavel_cluster_tests::{Cluster, Plan, Staff, assert_conflict, assert_has, eventually, printed};
+use gavel_cluster_tests::{
+    Cluster, Plan, Role, Sale, Staff, assert_conflict, assert_has, eventually, plain_lots, printed,
+};
 
 /// Each detail has it, so that one search finds any.
 const MARK: &str = "quillfeather";
@@ -114,4 +116,32 @@ async fn a_restore_keeps_clients_staff_settings_sessions_invitations_and_who_is_
     assert_has(&ada.get("/v1/me").await["bids"][0], json!({"lot": "1", "status": "leading"}));
     assert_has(&admin.signed_in(&invitation).await.get("/v1/me").await, json!({"id": "ben"}));
     assert_eq!(client(&cluster, "Ada again", "ada@example.com").await.get("/v1/me").await["name"], "Ada");
+}
+
+#[tokio::test]
+async fn an_erasure_that_redis_cuts_short_keeps_the_block_for_its_next_send() {
+    let cluster = Cluster::of_separate_nodes(Plan::ONE_OF_EACH).await;
+    let (admin, sale) = (cluster.admin(), Sale::draft(&cluster.admin(), "spring", json!({}), plain_lots(1)).await);
+    sale.register(json!([{"id": "ada", "name": "Ada"}])).await;
+    sale.open().await;
+    Staff::admin(&sale).on_lot("1", json!({"action": "withdraw"})).await;
+    sale.await_end().await;
+    admin.get("/v1/clients/ada").await;
+    let mut redis = redis::Client::open(cluster.redis_url()).unwrap().get_connection().unwrap();
+    let mut set_acl = |rule| redis::cmd("ACL").arg(&["SETUSER", "default", rule]).exec(&mut redis).unwrap();
+    let erase = async || admin.try_act("/v1/clients/ada", json!({"action": "erase"})).await;
+    let shard = cluster.nodes(Role::Shard).await[0].pid;
+    cluster.await_total(Role::Gateway, "gavel_requests_unanswered", 0.0).await;
+
+    // While the block waits for the shard, the next look at their ended sales is made to fail.
+    shard.freeze();
+    let (reply, ()) = tokio::join!(erase(), async {
+        cluster.await_total(Role::Gateway, "gavel_requests_unanswered", 1.0).await;
+        set_acl("-zscore");
+        shard.thaw();
+    });
+    set_acl("+zscore");
+    assert_eq!(reply.status, 503);
+    assert_has(&admin.get("/v1/clients/ada").await, json!({"blocked": true, "erased": false}));
+    assert_has(&erase().await.expect_success("erase").json(), json!({"blocked": true, "erased": true}));
 }
