@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use futures_util::future::try_join_all;
+use futures_util::future::join_all;
 use gavel_proto::{
     Amount, BidderId, Currency, LotNumber, Money, Paddle, SaleId, Timestamp,
     account::Paid,
@@ -182,7 +182,8 @@ impl History {
             client.places.iter().rev().map(|place| &place.sale).chain(client.watched.iter().map(|key| &key.sale));
         for sales in Vec::from_iter(sales.filter(|sale| seen.insert(*sale))).chunks(SALES_AT_ONCE) {
             let reading = Vec::from_iter(sales.iter().map(|sale| Self::in_sale(app, client, sale, shows_drafts)));
-            for Self { sales, bids, watched, invoices, .. } in try_join_all(reading).await? {
+            for in_sale in join_all(reading).await {
+                let Self { sales, bids, watched, invoices, .. } = in_sale?;
                 history.sales.extend(sales);
                 history.bids.extend(bids);
                 history.watched.extend(watched);

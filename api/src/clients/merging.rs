@@ -40,6 +40,11 @@ pub async fn merge(app: &App, named: &ClientId, into: &ClientId, id: RequestId, 
 
 /// The client who stays takes whatever details they lack from the other.
 async fn merge_alone(app: &App, named: &ClientId, into: &ClientId, id: RequestId, by: &Actor) -> Result<(), ApiError> {
+    let are_apart = app.client(named).await?.id != app.client(into).await?.id;
+    if are_apart && !app.store.prolong_merge(named, into).await? {
+        return Err(ApiError::unavailable("the merge took too long to begin"));
+    }
+    // Read again, since another send of this request may have claimed after another merge.
     let (client, other) = (&app.client(named).await?, app.client(into).await?);
     // It is an alias of the other already, as it is when the request is a repeat.
     if client.id == other.id && *named != client.id {
@@ -47,9 +52,6 @@ async fn merge_alone(app: &App, named: &ClientId, into: &ClientId, id: RequestId
     }
     if let Some(gone) = [client, &other].into_iter().find(|it| it.is_erased) {
         return Err(erased(&gone.id).into());
-    }
-    if !app.store.prolong_merge(named, into).await? {
-        return Err(ApiError::unavailable("the merge took too long to begin"));
     }
     let (theirs, own) = (&client.details, &other.details);
     let filled = |own: &Option<String>, theirs: &Option<String>| {
