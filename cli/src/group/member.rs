@@ -42,7 +42,7 @@ const REPLICATION_SETTINGS: [(&str, &str); 3] = [
     ("shutdown-timeout", "1"),
 ];
 const SENTINEL_SETTINGS: [(&str, &str); 3] = [
-    ("down-after-milliseconds", "1000"),
+    ("down-after-milliseconds", "1250"),
     // An election that fails is held again after twice this.
     ("failover-timeout", "2000"),
     ("parallel-syncs", "2"),

@@ -42,6 +42,8 @@ pub(super) struct Opinion {
     /// Rises with each failover.
     pub epoch: u64,
     pub stage: Stage,
+    /// How long it has watched this primary.
+    pub age: Duration,
     pub replicas: usize,
     /// With itself.
     pub sentinels: usize,
@@ -129,10 +131,12 @@ impl Sentinel {
             false if described.has_flag("s_down") => Stage::Down,
             false => Stage::Steady,
         };
+        let age_ms = if stage == Stage::Promoted { 0 } else { described.number("role-reported-time") };
         Ok(Opinion {
             primary,
             epoch: described.number("config-epoch"),
             stage,
+            age: Duration::from_millis(age_ms),
             replicas: described.number("num-slaves") as usize,
             sentinels: described.number("num-other-sentinels") as usize + 1,
         })
@@ -182,8 +186,14 @@ mod tests {
     fn a_primary_needs_a_majority_and_no_sentinel_that_is_replacing_it() {
         let address = |port| Address { host: "h".into(), port };
         let is_vouched_for = |said: &[(u16, u64, Stage)]| {
-            let opinion =
-                |&(port, epoch, stage)| Opinion { primary: address(port), epoch, stage, replicas: 2, sentinels: 3 };
+            let opinion = |&(port, epoch, stage)| Opinion {
+                primary: address(port),
+                epoch,
+                stage,
+                age: Duration::ZERO,
+                replicas: 2,
+                sentinels: 3,
+            };
             vouch_for(&address(1), &Vec::from_iter(said.iter().map(opinion)), 1)
         };
         assert!(is_vouched_for(&[(1, 4, Steady), (1, 4, Steady)]));

@@ -12,6 +12,9 @@ use super::{
 
 /// How long a former primary leaves the Sentinels to promote a replica, before it goes on with its own disk.
 const FAILOVER_PATIENCE: Duration = Duration::from_secs(20);
+/// For this long after a failover, a Sentinel takes the others' word that the old primary is down to be about the new
+/// one, so its own doubt is enough for another failover.
+const UNSETTLED: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Copy)]
 pub struct Disk {
@@ -35,6 +38,7 @@ struct Found<'a> {
     has_majority: bool,
     is_named_up: bool,
     is_a_replica_up: bool,
+    is_settled: bool,
 }
 
 impl Group {
@@ -51,6 +55,7 @@ impl Group {
                 None => false,
             },
             is_a_replica_up: replicas.iter().flatten().flatten().any(|replica| replica.is_reachable()),
+            is_settled: named.is_some_and(|named| is_settled(named, &opinions)),
         };
         decide(me, disk, found, waited)
     }
@@ -64,6 +69,12 @@ impl Group {
     }
 }
 
+/// Whether no failover is under way, and none has just ended.
+fn is_settled(named: &Opinion, opinions: &[Opinion]) -> bool {
+    let is_old = |it: &Opinion| it.epoch == named.epoch && it.age >= UNSETTLED;
+    named.stage != Stage::Replacing && (named.epoch == 0 || opinions.iter().any(is_old))
+}
+
 fn decide(me: &Address, disk: Disk, found: Found, waited: Duration) -> Start {
     let Some(named) = found.named.filter(|_| found.has_majority || disk.is_chosen) else {
         return match disk.is_chosen {
@@ -73,10 +84,14 @@ fn decide(me: &Address, disk: Disk, found: Found, waited: Duration) -> Start {
     };
     if named.primary != *me {
         // A replica that has restarted reports no offset, so it must not be there to be promoted unless it is chosen.
-        return match found.is_named_up || disk.is_chosen {
-            true => Start::ReplicaOf(named.primary.clone()),
-            false => Start::Wait("the primary is away, and only it is sure to have every bid"),
-        };
+        if !found.is_named_up && !disk.is_chosen {
+            return Start::Wait("the primary is away, and only it is sure to have every bid");
+        }
+        // A failover from a living primary goes by offsets that are out of date, and could choose one that is behind.
+        if !found.is_settled && !disk.is_chosen {
+            return Start::Wait("the Sentinels have only just chosen a primary, and may choose again");
+        }
+        return Start::ReplicaOf(named.primary.clone());
     }
     if !disk.has_data && (named.replicas > 0 || !disk.is_chosen) {
         return Start::Wait("the Sentinels still take this Redis for the primary, but its disk is empty");
@@ -98,12 +113,19 @@ mod tests {
             primary: primary.clone(),
             epoch: 1,
             stage: Stage::Down,
+            age: Duration::ZERO,
             replicas: 2,
             sentinels: 3,
         });
         let [whole, empty, chosen, new] = [(true, false), (false, false), (true, true), (false, true)]
             .map(|(has_data, is_chosen)| Disk { has_data, is_chosen });
-        let cold = Found { named: Some(&names_me), has_majority: true, is_named_up: false, is_a_replica_up: false };
+        let cold = Found {
+            named: Some(&names_me),
+            has_majority: true,
+            is_named_up: false,
+            is_a_replica_up: false,
+            is_settled: true,
+        };
         let (nobody, elsewhere) =
             (Found { named: None, has_majority: false, ..cold }, Found { named: Some(&names_other), ..cold });
         let start = |disk, found, seconds| match decide(&me, disk, found, Duration::from_secs(seconds)) {
@@ -121,7 +143,23 @@ mod tests {
         );
         assert_eq!([whole, empty, chosen].map(|disk| start(disk, elsewhere, 99)), ["wait", "wait", "replica"]);
         assert_eq!(start(empty, Found { is_named_up: true, ..elsewhere }, 0), "replica");
+        assert_eq!(start(whole, Found { is_named_up: true, is_settled: false, ..elsewhere }, 99), "wait");
         assert_eq!(start(whole, Found { has_majority: false, ..cold }, 99), "wait");
         assert_eq!([0, 99].map(|at| start(whole, Found { is_a_replica_up: true, ..cold }, at)), ["wait", "primary"]);
+    }
+
+    #[test]
+    fn a_group_is_settled_five_seconds_after_its_last_failover() {
+        let settled = |said: &[(u64, Stage, u64)]| {
+            let opinions = Vec::from_iter(said.iter().map(|&(epoch, stage, seconds)| {
+                let (primary, age) = (Address { host: "h".into(), port: 1 }, Duration::from_secs(seconds));
+                Opinion { primary, epoch, stage, age, replicas: 2, sentinels: 3 }
+            }));
+            is_settled(&opinions[0], &opinions)
+        };
+        assert!(settled(&[(0, Stage::Steady, 0)]));
+        assert!(settled(&[(2, Stage::Steady, 0), (2, Stage::Steady, 5)]));
+        assert!(!settled(&[(2, Stage::Steady, 4), (1, Stage::Down, 99)]));
+        assert!(!settled(&[(2, Stage::Replacing, 99), (2, Stage::Steady, 99)]));
     }
 }

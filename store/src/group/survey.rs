@@ -20,9 +20,9 @@ use crate::{StoreError, durability::Settings, keys, loss::History};
 const BETWEEN_CHECKS: Duration = Duration::from_secs(2);
 const MOST_LAG_BYTES: u64 = 4 << 20;
 const MOST_LAG_SECONDS: u64 = 1;
-/// A Sentinel reads the replicas' offsets each second once the primary is down. With less, it may choose by offsets
-/// from before that.
-const LEAST_DOWN_AFTER_MS: u64 = 1_000;
+/// A Sentinel reads the replicas' offsets, pings, and connects anew, each at most once a second. With no more than that,
+/// it may choose by offsets from before the primary failed, or replace a new primary that it has yet to reach.
+const LEAST_DOWN_AFTER_MS: u64 = 1_250;
 /// A larger step puts the cluster's time in doubt.
 const MOST_CLOCK_DIFFERENCE_MS: u64 = 250;
 
@@ -181,7 +181,7 @@ impl Watcher {
             (self.group.number("quorum") >= named as u64, "has a quorum that needs every Sentinel"),
             (
                 self.group.number("down-after-milliseconds") < LEAST_DOWN_AFTER_MS,
-                "needs `down-after-milliseconds 1000`",
+                "needs `down-after-milliseconds 1250`",
             ),
         ];
         concerns.into_iter().find_map(|(is_so, words)| is_so.then_some(words))

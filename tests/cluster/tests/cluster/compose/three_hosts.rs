@@ -60,7 +60,7 @@ struct Group {
 
 impl Drop for Network {
     fn drop(&mut self) {
-        let logs = r#"for it in $(docker ps --all --quiet --filter name=$0); do docker logs --tail 40 $it; done;"#;
+        let logs = r#"for it in $(docker ps --all --quiet --filter name=$0); do docker logs --tail 400 $it; done;"#;
         let removal = r#"docker rm --force $(docker ps --all --quiet --filter name=$0); docker network rm $0"#;
         let script = format!("{} {removal}", if std::thread::panicking() { logs } else { "" });
         let _ = process::Command::new("sh").args(["-c", &script, &self.0]).status();
