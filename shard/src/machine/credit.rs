@@ -165,7 +165,12 @@ impl Shard {
         let Some(found) = &reading.found else { return Next::Reply(damaged(&pending.command)) };
         let Some((used, most)) = found.beside(hold) else { return Next::Wait };
 
-        let amount = counted(lot, &pending.command, lot.latest_time_for_bids(now));
+        let at = lot.latest_time_for_bids(now);
+        // It would seem too late to count, and so pass the holds, and then count if an outage extends the lot.
+        if lot.position().is_due(at) {
+            return Next::Reply(Reply::Again);
+        }
+        let amount = counted(lot, &pending.command, at);
         let depends_on_holds = amount.is_some_and(|amount| used + amount <= *limit && most + amount > *limit);
         if !depends_on_holds {
             Next::Decide { used_elsewhere: used }

@@ -48,6 +48,12 @@ fn the_promises_hold_through_every_fault_at_every_step() {
     assert_eq!(tally.gaps(), Vec::<String>::new(), "the batch never tried these");
 }
 
+/// Two bids wait for their credit while their overdue lots are postponed, and the time comes into doubt.
+#[test]
+fn a_bid_on_a_lot_that_is_due_does_not_pass_an_earlier_hold() {
+    World::new(53_487, false).run();
+}
+
 #[test]
 fn the_real_scripts_in_a_real_redis_do_what_the_simulated_ones_do() {
     let mut mirror = Mirror::start();
