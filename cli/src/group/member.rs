@@ -109,16 +109,16 @@ impl Flags {
     pub async fn serve(self) -> anyhow::Result<()> {
         let (url, folder, me) = (group_url(&self.redis)?, self.folder.of(FOLDER)?, self.own_redis());
         own_sentinel(&url, self.advertise)?;
-        let (group, began, mut said) = (Group::new(url.clone()), Instant::now(), "");
+        let (group, mut said_at, mut said) = (Group::new(url.clone()), Instant::now(), "");
         let primary = loop {
             let disk = Disk { has_data: folder.join(AOF_FOLDER).exists(), is_chosen: folder.join(CHOSEN).exists() };
-            match group.how_to_start(&me, disk, began.elapsed()).await {
+            match group.how_to_start(&me, disk, (said, said_at.elapsed())).await {
                 Start::Primary => break None,
                 Start::ReplicaOf(primary) => break Some(primary),
                 Start::Wait(reason) if reason == said => {}
                 Start::Wait(reason) => {
                     tracing::warn!("Redis waits to start: {reason}");
-                    said = reason;
+                    (said, said_at) = (reason, Instant::now());
                 }
             }
             sleep(BETWEEN_LOOKS).await;

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
 
 use super::{
     Address, Group,
@@ -15,6 +15,11 @@ const FAILOVER_PATIENCE: Duration = Duration::from_secs(20);
 /// For this long after a failover, a Sentinel takes the others' word that the old primary is down to be about the new
 /// one, so its own doubt is enough for another failover.
 const UNSETTLED: Duration = Duration::from_secs(5);
+/// A Sentinel that was held up stays in its failover for 30 s, and bids may be waiting for this very replica.
+const SETTLING_PATIENCE: Duration = Duration::from_secs(10);
+
+const FOR_FAILOVER: &str = "a replica is about to take this Redis's place";
+const FOR_SETTLING: &str = "the Sentinels doubt their primary or have only just chosen it, and may choose again";
 
 #[derive(Debug, Clone, Copy)]
 pub struct Disk {
@@ -42,10 +47,12 @@ struct Found<'a> {
 }
 
 impl Group {
-    pub async fn how_to_start(&self, me: &Address, disk: Disk, waited: Duration) -> Start {
+    /// `waited` is the reason of the last [`Start::Wait`], and how long that has been the answer.
+    pub async fn how_to_start(&self, me: &Address, disk: Disk, waited: (&str, Duration)) -> Start {
         // Each is given all the time that it needs: one that is slow may be the one that knows.
-        let opinions: Vec<_> = join_all(self.sentinels.iter().map(|it| it.ask())).await.into_iter().flatten().collect();
-        let replicas = join_all(self.sentinels.iter().map(|sentinel| sentinel.replicas())).await;
+        let asking = join_all(self.sentinels.iter().map(|sentinel| sentinel.ask()));
+        let (opinions, replicas) = join(asking, join_all(self.sentinels.iter().map(|it| it.replicas()))).await;
+        let opinions = Vec::from_iter(opinions.into_iter().flatten());
         let named = opinions.iter().max_by_key(|it| (it.epoch, it.stage == Stage::Replacing, it.replicas));
         let found = Found {
             named,
@@ -69,13 +76,15 @@ impl Group {
     }
 }
 
-/// Whether no failover is under way, and none has just ended.
+/// Whether no failover is near or under way, and none has just ended.
 fn is_settled(named: &Opinion, opinions: &[Opinion]) -> bool {
-    let is_old = |it: &Opinion| it.epoch == named.epoch && it.age >= UNSETTLED;
-    named.stage != Stage::Replacing && (named.epoch == 0 || opinions.iter().any(is_old))
+    let current = || opinions.iter().filter(|it| it.epoch == named.epoch);
+    current().all(|it| matches!(it.stage, Stage::Steady | Stage::Promoted))
+        && (named.epoch == 0 || current().any(|it| it.age >= UNSETTLED))
 }
 
-fn decide(me: &Address, disk: Disk, found: Found, waited: Duration) -> Start {
+fn decide(me: &Address, disk: Disk, found: Found, waited: (&str, Duration)) -> Start {
+    let has_waited = |reason, patience| waited.0 == reason && waited.1 >= patience;
     let Some(named) = found.named.filter(|_| found.has_majority || disk.is_chosen) else {
         return match disk.is_chosen {
             true => Start::Primary,
@@ -88,16 +97,16 @@ fn decide(me: &Address, disk: Disk, found: Found, waited: Duration) -> Start {
             return Start::Wait("the primary is away, and only it is sure to have every bid");
         }
         // A failover from a living primary goes by offsets that are out of date, and could choose one that is behind.
-        if !found.is_settled && !disk.is_chosen {
-            return Start::Wait("the Sentinels have only just chosen a primary, and may choose again");
+        if !found.is_settled && !disk.is_chosen && !has_waited(FOR_SETTLING, SETTLING_PATIENCE) {
+            return Start::Wait(FOR_SETTLING);
         }
         return Start::ReplicaOf(named.primary.clone());
     }
     if !disk.has_data && (named.replicas > 0 || !disk.is_chosen) {
         return Start::Wait("the Sentinels still take this Redis for the primary, but its disk is empty");
     }
-    if named.stage == Stage::Replacing || (found.is_a_replica_up && waited < FAILOVER_PATIENCE) {
-        return Start::Wait("a replica is about to take this Redis's place");
+    if named.stage == Stage::Replacing || (found.is_a_replica_up && !has_waited(FOR_FAILOVER, FAILOVER_PATIENCE)) {
+        return Start::Wait(FOR_FAILOVER);
     }
     Start::Primary
 }
@@ -128,11 +137,13 @@ mod tests {
         };
         let (nobody, elsewhere) =
             (Found { named: None, has_majority: false, ..cold }, Found { named: Some(&names_other), ..cold });
-        let start = |disk, found, seconds| match decide(&me, disk, found, Duration::from_secs(seconds)) {
-            Start::Primary => "primary",
-            Start::ReplicaOf(_) => "replica",
-            Start::Wait(_) => "wait",
-        };
+        let after =
+            |disk, found, reason, seconds| match decide(&me, disk, found, (reason, Duration::from_secs(seconds))) {
+                Start::Primary => "primary",
+                Start::ReplicaOf(_) => "replica",
+                Start::Wait(_) => "wait",
+            };
+        let start = |disk, found, seconds| after(disk, found, FOR_FAILOVER, seconds);
         assert_eq!(
             [whole, empty, chosen, new].map(|disk| start(disk, nobody, 99)),
             ["wait", "wait", "primary", "primary"]
@@ -143,7 +154,9 @@ mod tests {
         );
         assert_eq!([whole, empty, chosen].map(|disk| start(disk, elsewhere, 99)), ["wait", "wait", "replica"]);
         assert_eq!(start(empty, Found { is_named_up: true, ..elsewhere }, 0), "replica");
-        assert_eq!(start(whole, Found { is_named_up: true, is_settled: false, ..elsewhere }, 99), "wait");
+        let unsettled = Found { is_named_up: true, is_settled: false, ..elsewhere };
+        assert_eq!([9, 10].map(|at| after(whole, unsettled, FOR_SETTLING, at)), ["wait", "replica"]);
+        assert_eq!(after(whole, unsettled, FOR_FAILOVER, 99), "wait");
         assert_eq!(start(whole, Found { has_majority: false, ..cold }, 99), "wait");
         assert_eq!([0, 99].map(|at| start(whole, Found { is_a_replica_up: true, ..cold }, at)), ["wait", "primary"]);
     }
@@ -160,6 +173,7 @@ mod tests {
         assert!(settled(&[(0, Stage::Steady, 0)]));
         assert!(settled(&[(2, Stage::Steady, 0), (2, Stage::Steady, 5)]));
         assert!(!settled(&[(2, Stage::Steady, 4), (1, Stage::Down, 99)]));
+        assert!(!settled(&[(2, Stage::Steady, 99), (2, Stage::Down, 99)]));
         assert!(!settled(&[(2, Stage::Replacing, 99), (2, Stage::Steady, 99)]));
     }
 }

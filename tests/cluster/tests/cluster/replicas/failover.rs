@@ -1,4 +1,7 @@
+use std::time::Instant;
+
 use gavel_cluster_tests::{Hosts, Metrics, Role, eventually};
+use tokio::net::TcpStream;
 
 use super::{PRIMARY, begin};
 use crate::recovery::bidding::Bidding;
@@ -7,8 +10,12 @@ use crate::recovery::bidding::Bidding;
 pub async fn outlives_a_wiped_primary(hosts: &mut Hosts, bidding: &mut Bidding) {
     let wiping = async {
         hosts.wipe(PRIMARY).await;
+        let wiped_at = Instant::now();
         hosts.start(PRIMARY);
-        eventually("another primary", async || hosts.primary().await, |&primary| primary != PRIMARY).await;
+        let is_up = async || TcpStream::connect(hosts.redis_address(PRIMARY)).await.is_ok();
+        eventually("its Redis", is_up, |&is_up| is_up).await;
+        assert!(wiped_at.elapsed().as_secs() >= 5, "it joined while a second failover could still have chosen it");
+        assert_ne!(hosts.primary().await, PRIMARY);
         hosts.settle().await;
     };
     bidding.throughout(wiping).await;
@@ -119,7 +126,7 @@ async fn while_an_elected_sentinel_is_silent_one_replicas_word_is_not_enough() {
     let mut election = redis::cmd("SENTINEL");
     election.arg("IS-MASTER-DOWN-BY-ADDR").arg(primary.ip().to_string()).arg(primary.port()).arg(7).arg("the-leader");
     hosts.sentinel::<redis::Value>(0, &election).await;
-    let began = std::time::Instant::now();
+    let began = Instant::now();
     ["redis", "sentinel"].into_iter().for_each(|server| hosts.server(1, server).freeze());
     bidding.offer().await;
     bidding.await_accepted().await;
