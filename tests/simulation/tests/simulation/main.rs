@@ -54,6 +54,12 @@ fn a_bid_on_a_lot_that_is_due_does_not_pass_an_earlier_hold() {
     World::new(53_487, false).run();
 }
 
+/// Steps of Redis's clock keep the time in doubt for 62 s, which is then added to three lots.
+#[test]
+fn a_sale_ends_after_a_minute_of_doubt_is_made_up() {
+    World::new(141_883, false).run();
+}
+
 #[test]
 fn the_real_scripts_in_a_real_redis_do_what_the_simulated_ones_do() {
     let mut mirror = Mirror::start();

@@ -34,8 +34,8 @@ use crate::{
 pub const PARTITIONS: Partitions = Partitions(4);
 /// What Redis's clock reads when a run begins.
 pub const START_MS: u64 = 1_800_000_000_000;
-/// Once the faults stop, everything must be settled within this long.
-const SETTLING_MS: u64 = 90_000;
+/// Once the last lot may close, everything must be settled within this long.
+const SETTLING_MS: u64 = 30_000;
 
 pub struct World {
     /// True time, in milliseconds since the run began. No process can read it.
@@ -180,6 +180,8 @@ impl World {
         }
         self.plan_sales();
         self.after(200..1_500, Scheduled::PlanFault);
+        // The time can be in doubt from the first fault until the last is believed, and lots then get as long again.
+        let settled_by = 2 * (self.faults.ends_at + gavel_proto::clock::SETTLING_MS) + SETTLING_MS;
         while !self.clients.have_finished {
             let ((time, order), scheduled_event) = self.queue.pop_first().expect("clients act until they go home");
             self.now = time;
@@ -187,7 +189,7 @@ impl World {
                 until if until > time => drop(self.queue.insert((until, order), scheduled_event)),
                 _ => self.step(scheduled_event),
             }
-            assert!(time < self.faults.ends_at + SETTLING_MS, "settled: {}", self.unsettled().unwrap_or_default());
+            assert!(time < settled_by, "settled: {}", self.unsettled().unwrap_or_default());
         }
         self.audit.close_the_books(&self.redis);
         self.audit.count(&mut self.tally);
