@@ -23,6 +23,9 @@ pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'
 const BUNDLE: &str = "bid/bundle.js";
 const BUNDLED: &str = "bid/main.js";
 
+/// Pages whose script chooses a view by the rest of the address.
+const APPLICATIONS: [&str; 2] = ["office", "account"];
+
 #[derive(rust_embed::Embed)]
 #[folder = "pages"]
 struct BuiltIn;
@@ -37,7 +40,11 @@ pub fn file_name(path: &str) -> Option<String> {
     let name = match path.strip_prefix("/pages/") {
         Some(name) => name.into(),
         None if path == "/" => "front/index.html".into(),
-        None => format!("{}/index.html", path.trim_start_matches('/')),
+        None => {
+            let page = path.trim_start_matches('/');
+            let application = page.split('/').next().filter(|first| APPLICATIONS.contains(first));
+            format!("{}/index.html", application.unwrap_or(page))
+        }
     };
     let stays_inside = Path::new(&name).components().all(|part| matches!(part, Component::Normal(_)));
     stays_inside.then_some(name)
