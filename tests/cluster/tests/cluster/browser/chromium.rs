@@ -2,7 +2,7 @@
 
 use std::{fs, net::SocketAddr, path::PathBuf, process::Command};
 
-use fantoccini::{Client, ClientBuilder, Locator, elements::Element};
+use fantoccini::{Client, ClientBuilder, elements::Element, key::Key};
 use hyper_util::client::legacy::connect::HttpConnector;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -24,7 +24,7 @@ const FLAGS: [&str; 7] = [
 
 const NETWORK_CHANGED: &str = "ERR_NETWORK_CHANGED";
 /// Where the pages say what is wrong, which a failed wait shows.
-const STATE_OF_PAGE: &str = "#waiting, #connection, #notice, #message";
+const STATE_OF_PAGE: &str = "#waiting, #connection, #notice, #message, .refusal";
 
 #[derive(Clone, Copy)]
 pub enum Screen {
@@ -160,16 +160,33 @@ impl Browser {
 
     /// Clicks the first of the matching controls that bears these words.
     pub async fn click_words(&self, selector: &str, words: &str) {
+        self.click_found("usable", json!([selector, words])).await;
+    }
+
+    /// Clicks what a function of `probe.js` finds.
+    pub async fn click_found(&self, function: &str, arguments: Value) {
         // These errors all mean that no click was made, as when the page has just redrawn the control.
-        let attempt = async || self.usable(selector, words).await.click().await;
-        eventually(&format!("a click on {selector}"), attempt, Result::is_ok).await.unwrap();
+        let attempt = async || {
+            let control = self.find(function, arguments.clone()).await;
+            let clicked = control.click().await;
+            if clicked.is_err() {
+                self.client.execute("probe.centre(arguments[0])", vec![json!(control)]).await?;
+            }
+            clicked
+        };
+        eventually(&format!("a click on {arguments}"), attempt, Result::is_ok).await.unwrap();
     }
 
     /// Replaces a field's text by typing.
     pub async fn fill(&self, selector: &str, text: &str) {
-        let field = self.usable(selector, "").await;
-        field.clear().await.unwrap();
-        field.send_keys(text).await.unwrap();
+        self.retype(&self.usable(selector, "").await, text).await;
+    }
+
+    pub async fn retype(&self, field: &Element, text: &str) {
+        if self.probe("setPickerValue", json!([field, text])).await == false {
+            // React takes no notice of WebDriver's own way to clear a field.
+            field.send_keys(&format!("{}a{}{}{text}", Key::Control, Key::Null, Key::Backspace)).await.unwrap();
+        }
     }
 
     pub async fn choose(&self, selector: &str, value: &str) {
@@ -177,9 +194,13 @@ impl Browser {
     }
 
     pub async fn choose_file(&self, selector: &str, name: &str, contents: &[u8]) {
+        self.give_file(&self.find("first", json!([selector])).await, name, contents).await;
+    }
+
+    pub async fn give_file(&self, input: &Element, name: &str, contents: &[u8]) {
         let path = self.folder.join(name);
         fs::write(&path, contents).unwrap();
-        self.client.find(Locator::Css(selector)).await.unwrap().send_keys(path.to_str().unwrap()).await.unwrap();
+        input.send_keys(path.to_str().unwrap()).await.unwrap();
     }
 
     /// Presses each key in turn, wherever the focus is.
@@ -228,7 +249,12 @@ impl Browser {
     }
 
     async fn usable(&self, selector: &str, words: &str) -> Element {
-        let found = self.await_probe("usable", json!([selector, words]), Value::is_object).await;
+        self.find("usable", json!([selector, words])).await
+    }
+
+    /// Waits until a function of `probe.js` gives an element.
+    pub async fn find(&self, function: &str, arguments: Value) -> Element {
+        let found = self.await_probe(function, arguments, Value::is_object).await;
         let id = found.as_object().unwrap().values().next().unwrap().as_str().unwrap();
         Element::from_element_id(self.client.clone(), id.to_owned().into())
     }

@@ -4,6 +4,7 @@ mod accessibility;
 mod being_found;
 mod bidding;
 mod book;
+mod by_words;
 mod calculations;
 mod chromium;
 mod clerked_sale;

@@ -64,7 +64,55 @@
     }
   }).observe(document, { ...everyChange, attributes: false });
 
+  const isEnabled = (element) => !element.matches(":disabled, [aria-disabled=true], button[aria-busy=true]");
+
+  /** Those that a person can reach: in the top dialog if one is open, and else the view's before the frame's. */
+  function reachable(selector) {
+    const dialog = all("dialog:modal").at(-1);
+    const places = dialog ? [dialog] : [...all("[role=menu], main"), document];
+    return places.flatMap((place) => [...place.querySelectorAll(selector)]).filter(isShown);
+  }
+
+  /** The first whose name is exactly this, or else the first whose name has it. */
+  function named(elements, name) {
+    const namesOf = (element) => {
+      const labels = [...(element.labels ?? [])].map((label) => label.textContent);
+      const own = element.matches("select, textarea") ? [] : [element.textContent];
+      return [element.getAttribute("aria-label") ?? "", ...labels, ...own].map(words);
+    };
+    const exact = elements.filter((element) => namesOf(element).includes(name));
+    const partial = elements.filter((element) => namesOf(element).some((text) => text.includes(name)));
+    return (exact.length ? exact : partial).find(isEnabled);
+  }
+
+  const rowsWith = (text) => reachable("tbody tr, li").filter((row) => words(row.innerText).includes(text));
+  /** The choice that makes something new repeats the typed words, so it must be asked for by its own. */
+  const creation = (name) =>
+    reachable("[role=option]:has(.listbox-create)").find((option) => words(option.textContent).startsWith(name));
+  const PRESSABLE = "button, a[href], summary, [role=option]";
+  const FIELDS = "input, select, textarea";
+
   globalThis.probe = {
+    control: (name) => named(reachable(PRESSABLE), name),
+    controlInRow: (row, name) =>
+      named(
+        rowsWith(row).flatMap((found) => [...found.querySelectorAll(PRESSABLE)].filter(isShown)),
+        name,
+      ),
+    tickOfRow: (row) => rowsWith(row)[0]?.querySelector("[type=checkbox]"),
+    field: (label) => named(reachable(FIELDS), label),
+    option: (label, name) => named([...(probe.field(label)?.options ?? [])], name),
+    suggestion: (name) => named(reachable("[role=option]:not(:has(.listbox-create))"), name) ?? creation(name),
+    /** A date or a colour is typed differently in each browser and locale. Returns whether it took the value. */
+    setPickerValue(input, value) {
+      if (!["date", "datetime-local", "time", "color"].includes(input.type)) return false;
+      // React takes no notice of a value that is set through the element's own property.
+      Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(input, value);
+      for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
+      return input.value === value;
+    },
+    /** So that no sticky bar lies over it. */
+    centre: (element) => element.scrollIntoView({ block: "center", inline: "nearest" }),
     text: (selector) =>
       words(
         all(selector)
@@ -72,12 +120,13 @@
           .map((element) => element.value || element.innerText)
           .join(" "),
       ),
+    first: (selector) => all(selector)[0],
     count: (selector) => all(selector).length,
     usable: (selector, label = "") =>
       all(selector)
-        .filter((element) => isShown(element) && !element.matches(":disabled, [aria-disabled=true]"))
+        .filter((element) => isShown(element) && isEnabled(element))
         // A dialog may stay for a moment after the page behind it has changed.
-        .filter((element) => element.closest("dialog") || !document.querySelector("dialog:modal"))
+        .filter((element) => all("dialog:modal").at(-1)?.contains(element) ?? true)
         .find((element) => element.textContent.includes(label)),
     /** In the file's own pixels. An image with a choice of sizes reports its width on the page. */
     async pictureWidth(selector) {

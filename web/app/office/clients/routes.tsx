@@ -1,0 +1,4 @@
+import type { NavEntry, Route } from "../../ui";
+
+export const routes: Route[] = [];
+export const nav: NavEntry[] = [];
