@@ -12,6 +12,9 @@ export interface House extends Omit<Settings, "usual_terms"> {
   conditions_version: number;
   sends_mail: boolean;
   halted: boolean;
+  seller_conditions: string;
+  seller_payment_days: number;
+  identity_thresholds: { currency: string; amount?: number | null; cash?: number | null }[];
 }
 
 export type StaffRole = "manager" | "office" | "bookkeeper" | "clerk";

@@ -26,7 +26,7 @@ export function Form({ form, submit, submitId, danger, extra, children }: Shared
     <form className="form" onSubmit={onSubmit}>
       <Restored form={form} />
       <Fragment key={form.generation}>{children}</Fragment>
-      <div className={classes("form-footer", form.isDirty && "unsaved")}>
+      <div className={classes("form-footer", form.isDirty && form.keepsDraft && "unsaved")}>
         <Progress form={form} submit={submit} />
         <div className="row">
           <SubmitButton form={form} submit={submit} submitId={submitId} danger={danger} />
@@ -55,7 +55,8 @@ export function FormDialog({ form, title, wide, onClose, extra, children, ...but
   const close = onClose ?? closeOpened;
   const onSubmit = useSubmission(form, button.submit, { title, close });
   const putAside = () => {
-    if (form.isDirty && form.keepsDraft && !form.isSubmitting) toast("Not saved. Open it again to go on with it.");
+    if (form.isDirty && form.keepsDraft && !form.isSubmitting)
+      toast("Kept as a draft. Open it again to finish and save it.");
     close();
   };
   const cancel = () => {

@@ -2,6 +2,7 @@
 
 import { recall, remember } from "../../pages/shared/storage.js";
 import type { ActionIds } from "../api";
+import { modalElements } from "./toasts";
 
 const KEPT_MS = 7 * 86_400_000;
 
@@ -11,7 +12,14 @@ export interface Draft<Values> {
   ids: ActionIds;
 }
 
-type Drafts = Record<string, Draft<unknown> & { at: number }>;
+/** When and where it was typed. */
+interface Origin {
+  at: number;
+  address: string;
+  title: string;
+}
+
+type Drafts = Record<string, Draft<unknown> & Origin>;
 
 let storageKey = "gavel:drafts";
 /** For a browser whose storage is blocked or full. */
@@ -31,18 +39,33 @@ export function readDraft<Values>(name: string): Draft<Values> | undefined {
   return readAll()[name];
 }
 
+/** Ids are not kept alone: with nothing restored to show for it, one would swallow a new action that looks the same. */
 export function writeDraft<Values>(name: string, draft: Draft<Values>) {
-  const { [name]: _earlier, ...others } = readAll();
-  const isEmpty = !Object.keys(draft.edits).length && !Object.keys(draft.ids).length;
-  writeAll(isEmpty ? others : { ...others, [name]: { ...draft, at: Date.now() } });
+  if (!Object.keys(draft.edits).length) return discardDraft(name);
+  const drafts = readAll();
+  const { address, title } = drafts[name] ?? here();
+  writeAll({ ...drafts, [name]: { ...draft, at: Date.now(), address, title } });
 }
 
-export function countDrafts() {
-  return Object.values(readAll()).filter(({ edits }) => Object.keys(edits).length).length;
+export function listDrafts() {
+  return Object.entries(readAll()).map(([name, { at, address, title }]) => ({ name, at, address, title }));
+}
+
+export function discardDraft(name: string) {
+  const { [name]: _discarded, ...others } = readAll();
+  writeAll(others);
 }
 
 export function discardDrafts() {
   writeAll({});
+}
+
+function here() {
+  const dialogTitle = modalElements.get().at(-1)?.querySelector("h2")?.textContent;
+  return {
+    address: location.pathname + location.search,
+    title: [document.title, dialogTitle].filter(Boolean).join(": "),
+  };
 }
 
 function readAll(): Drafts {

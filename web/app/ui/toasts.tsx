@@ -31,7 +31,7 @@ export function dismissToast() {
   shown.set(undefined);
 }
 
-export function Toasts() {
+export function Toasts({ dismissLabel = "Dismiss" }: { dismissLabel?: string }) {
   const message = useStore(shown);
   const dialog = useStore(modalElements).at(-1);
   useEffect(() => {
@@ -46,7 +46,7 @@ export function Toasts() {
           <Icon name={message.isTrouble ? "alert" : "check"} />
           <p>{message.text}</p>
           {message.isTrouble && (
-            <button type="button" aria-label="Dismiss" onClick={dismissToast}>
+            <button type="button" aria-label={dismissLabel} onClick={dismissToast}>
               <Icon name="close" />
             </button>
           )}

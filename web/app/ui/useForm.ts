@@ -121,10 +121,9 @@ function resume<Values>(name: string | null, initial: Values): Progress<Values> 
   const kept = name === null ? undefined : readDraft<Values>(name);
   const { edits = {}, ids = {} } = kept ?? {};
   const isRestored = Object.keys(edits).length > 0;
-  // With nothing restored to show for it, an old id would silently swallow a new action that looks the same.
   return {
     edits,
-    ids: isRestored ? ids : {},
+    ids,
     initial,
     isRestored,
     isSubmitting: false,

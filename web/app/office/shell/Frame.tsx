@@ -3,6 +3,8 @@ import { useSession } from "../../api";
 import { Button, classes, usePath } from "../../ui";
 import { HouseWarnings, Staleness } from "./banners";
 import { CurrentView } from "./CurrentView";
+import { Recovery } from "./Recovery";
+import { Search } from "./Search";
 import { Sidebar } from "./Sidebar";
 
 /** The sidebar and the top bar, around the view. On a phone the sidebar takes the view's place while it is open. */
@@ -25,6 +27,7 @@ export function Frame() {
           aria-expanded={isMenuOpen}
           onClick={() => setMenuOpen(!isMenuOpen)}
         />
+        {can("read") && <Search />}
       </header>
       <Sidebar onChoose={() => setMenuOpen(false)} />
       <main>
@@ -33,6 +36,7 @@ export function Frame() {
           {can("manage") && <HouseWarnings />}
         </div>
         <div id="view">
+          {can("change") && <Recovery />}
           <CurrentView />
         </div>
       </main>

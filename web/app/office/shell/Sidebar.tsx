@@ -1,7 +1,7 @@
 import { counted, inWords } from "../../../pages/shared/staff-words.js";
 import { useSession } from "../../api";
 import { Button, confirm, Icon, Link, type NavLink, nearestLink, usePath } from "../../ui";
-import { countDrafts } from "../../ui/drafts";
+import { listDrafts } from "../../ui/drafts";
 import { nav } from "../routes";
 import { signOut } from "./signingIn";
 
@@ -59,7 +59,7 @@ export function Sidebar({ onChoose }: { onChoose: () => void }) {
 function SignedInAs() {
   const session = useSession();
   const leave = () => {
-    const drafts = countDrafts();
+    const drafts = listDrafts().length;
     if (!drafts) return signOut(session);
     confirm({
       title: "Sign out without saving?",

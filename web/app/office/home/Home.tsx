@@ -1,0 +1,92 @@
+// Today's work.
+
+import { counted } from "../../../pages/shared/staff-words.js";
+import { useQuery, useSession } from "../../api";
+import { ButtonLink, Card, Columns, Link, Loaded, Money, Page, Redirect, Stack, Stat, Stats } from "../../ui";
+import { HealthVerdict } from "../settings/Health";
+import { NextSales } from "./NextSales";
+import { Tasks } from "./Tasks";
+import type { Today } from "./today";
+import { UnsavedWork } from "./UnsavedWork";
+import "./home.css";
+
+export function Home() {
+  const { can, timeZone } = useSession();
+  const today = useQuery<Today>(can("read") ? "/today" : null, { poll: true });
+  if (!can("read")) return <Redirect to="/office/sales" />;
+  const actions = can("change") && (
+    <>
+      <ButtonLink to="/office/stock/new">Take in goods</ButtonLink>
+      <ButtonLink to="/office/new-sale" kind="primary" icon="plus">
+        New sale
+      </ButtonLink>
+    </>
+  );
+  return (
+    <Page
+      title="Today"
+      subtitle={new Date().toLocaleDateString("en-GB", { timeZone, dateStyle: "full" })}
+      actions={actions}
+    >
+      <Loaded query={today}>
+        {(work) => (
+          <>
+            <Figures {...work} />
+            <Columns>
+              <NextSales sales={work.sales} />
+              <Stack>
+                <Tasks {...work} />
+                <UnsavedWork />
+                {can("change") && (
+                  <Card title="Health" actions={<Link to="/office/settings/health">Processes</Link>}>
+                    <HealthVerdict />
+                  </Card>
+                )}
+              </Stack>
+            </Columns>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Figures({ unpaid, uncollected, sellers_due, in_stock }: Today) {
+  const people = (sums: Today["unpaid"]) => sums.reduce((total, { count }) => total + count, 0);
+  return (
+    <Stats>
+      <Stat
+        label="Buyers owe the house"
+        value={<Sums sums={unpaid} />}
+        note={counted(people(unpaid), "buyer")}
+        to="/office/money/debts"
+      />
+      <Stat
+        label="The house owes sellers"
+        value={<Sums sums={sellers_due} />}
+        note={counted(people(sellers_due), "seller")}
+        to="/office/money/refunds"
+      />
+      <Stat
+        label="To be collected"
+        value={counted(uncollected.lots, "lot")}
+        note={counted(uncollected.clients, "buyer")}
+        to="/office/money/uncollected"
+      />
+      <Stat label="In stock" value={counted(in_stock, "item")} note="Not yet in a sale" to="/office/stock" />
+    </Stats>
+  );
+}
+
+function Sums({ sums }: { sums: Today["unpaid"] }) {
+  const { currency } = useSession();
+  return (
+    <>
+      {(sums.length ? sums : [{ currency, amount: 0 }]).map((sum) => (
+        <div key={sum.currency}>
+          <Money amount={sum.amount} currency={sum.currency} />
+        </div>
+      ))}
+    </>
+  );
+}
