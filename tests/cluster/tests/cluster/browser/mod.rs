@@ -1,4 +1,4 @@
-//! The pages in a real Chromium, served by a real cluster.
+//! The pages in a real browser, served by a real cluster.
 
 mod accessibility;
 mod being_found;
@@ -6,15 +6,17 @@ mod bidding;
 mod book;
 mod by_words;
 mod calculations;
-mod chromium;
 mod clerked_sale;
 mod clients;
 mod clocks;
 mod desk;
+mod driver;
+mod engine;
 mod hammer;
 mod lost_gateway;
 mod markup;
 mod money;
+mod office;
 mod old_phones;
 mod pictures;
 mod registration;
@@ -25,11 +27,12 @@ mod two_sales;
 mod unsaved;
 mod warnings;
 mod webhooks;
+mod webkit;
 
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, MutexGuard};
 
-use self::chromium::{Browser, Screen};
+use self::driver::{Browser, Screen};
 use gavel_cluster_tests::{Bidder, Cluster, Plan, Sale};
 
 const NO_WORKER: Plan = Plan { workers: 0, ..Plan::ONE_OF_EACH };

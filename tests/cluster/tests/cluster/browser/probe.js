@@ -16,6 +16,12 @@
   let actionsSent = 0;
   let spoiledAnswers = [];
 
+  // For WebKit, whose driver keeps no log.
+  const faults = [];
+  addEventListener("error", ({ message }) => faults.push(message));
+  addEventListener("unhandledrejection", ({ reason }) => faults.push(String(reason)));
+  addEventListener("securitypolicyviolation", ({ effectiveDirective }) => faults.push(effectiveDirective));
+
   globalThis.WebSocket = class extends WebSocket {
     constructor(url) {
       super(url);
@@ -120,6 +126,8 @@
           .map((element) => element.value || element.innerText)
           .join(" "),
       ),
+    takeFaults: () => faults.splice(0),
+    engine: () => navigator.vendor,
     first: (selector) => all(selector)[0],
     count: (selector) => all(selector).length,
     usable: (selector, label = "") =>

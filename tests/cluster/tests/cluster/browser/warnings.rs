@@ -2,7 +2,7 @@
 
 use gavel_store::Store;
 
-use super::{Browser, Screen, accessibility::assert_axe_finds_nothing, link, take_turn};
+use super::{Browser, Screen, accessibility::assert_axe_finds_nothing, take_turn};
 use crate::{
     people::held_mail::{NO_MAIL, make_old},
     recovery::workers::sell,
@@ -15,7 +15,7 @@ async fn a_manager_sees_why_mail_waits_discards_an_old_letter_and_sees_a_loss_wh
     let mut cluster = Cluster::of_separate_nodes(Plan { workers: 1, ..NO_MAIL }).await;
     let sale = sell(&cluster, 1).await;
     let office = Browser::start(&mut cluster, Screen::Desktop).await;
-    office.visit(&link("office", &sale, ADMIN_TOKEN)).await;
+    office.visit(&format!("/office/sales/{}/invoices#token={ADMIN_TOKEN}", sale.id)).await;
     office.await_text("#invoices", "Waiting ada@example.com: no mail server is set").await;
     office.await_text("#house-warnings", "1 letter cannot go, since no mail server is set").await;
 
@@ -23,7 +23,7 @@ async fn a_manager_sees_why_mail_waits_discards_an_old_letter_and_sees_a_loss_wh
     office.click_words("#house-warnings a", "See the mail").await;
     office.await_text("#waiting", "It has waited three days").await;
     assert_axe_finds_nothing(&office).await;
-    office.click("#discard-old").await;
+    office.press_button("Discard them").await;
     office.click_words("dialog button", "Discard").await;
     office.await_text("#message", "1 letter discarded").await;
     office.assert_faultless().await;

@@ -14,19 +14,19 @@ async fn a_manager_adds_a_webhook_sees_why_its_test_fails_and_removes_it() {
     let _turn = take_turn().await;
     let (mut cluster, receiver) = (Cluster::up(Plan::ONE_OF_EACH).await, Receiver::start(Answer::Status(503)).await);
     let office = Browser::start(&mut cluster, Screen::Desktop).await;
-    office.visit(&format!("/office#view=settings&token={ADMIN_TOKEN}")).await;
-    office.click("#add-webhook").await;
-    office.fill("dialog [name=name]", "books").await;
-    office.fill("dialog [name=url]", &receiver.url).await;
-    office.click("dialog [name='lot.sold']").await;
+    office.visit(&format!("/office/settings/webhooks#token={ADMIN_TOKEN}")).await;
+    office.press_button("Add a webhook").await;
+    office.fill_in("Short name", "books").await;
+    office.fill_in("Address", &receiver.url).await;
+    office.tick("A lot is sold").await;
     assert_controls_are_named(&office).await;
     assert_axe_finds_nothing(&office).await;
-    office.click_words("dialog button", "Save").await;
-    office.await_text("dialog [name=secret]", "whsec_").await;
+    office.press_button("Save").await;
+    office.await_text("#secret", "whsec_").await;
     let saved = cluster.admin().get("/v1/webhooks/books").await;
-    office.await_text("dialog [name=secret]", saved["secret"].as_str().unwrap()).await;
+    office.await_text("#secret", saved["secret"].as_str().unwrap()).await;
     assert_eq!((saved["events"][0].as_str(), saved["events"].as_array().unwrap().len()), (Some("lot.unsold"), 7));
-    office.click_words("dialog button", "Close").await;
+    office.press_button("Close").await;
 
     office.click_words("#webhooks button", "Test").await;
     office.await_text("#webhooks", "It answered 503").await;

@@ -1,27 +1,16 @@
-//! One person's Chromium. Every wait also fails the test on an uncaught error or a breach of the page's policy.
+//! One person's browser. Every wait also fails the test on an uncaught error or a breach of the page's policy.
 
-use std::{fs, net::SocketAddr, path::PathBuf, process::Command};
+use std::{fs, net::SocketAddr, path::PathBuf};
 
 use fantoccini::{Client, ClientBuilder, elements::Element, key::Key};
 use hyper_util::client::legacy::connect::HttpConnector;
 use reqwest::Method;
 use serde_json::{Value, json};
 
+use super::engine::Engine;
 use gavel_cluster_tests::{Api, Cluster, Process, eventually};
 
-const FLAGS: [&str; 7] = [
-    "--headless",
-    // The sandbox cannot start as root or in most containers.
-    "--no-sandbox",
-    "--disable-gpu",
-    "--disable-dev-shm-usage",
-    "--no-proxy-server",
-    // Neither a page nor Chromium's own services can reach another host.
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    // Chromium's own toolbars would each keep a renderer busy.
-    "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup,WebUIReloadButton",
-];
-
+const PROBE: &str = include_str!("probe.js");
 const NETWORK_CHANGED: &str = "ERR_NETWORK_CHANGED";
 /// Where the pages say what is wrong, which a failed wait shows.
 const STATE_OF_PAGE: &str = "#waiting, #connection, #notice, #message, .refusal";
@@ -33,46 +22,55 @@ pub enum Screen {
 }
 
 pub struct Browser {
+    engine: Engine,
     client: Client,
-    /// For the commands of chromedriver that fantoccini lacks.
+    /// For the commands of the driver that fantoccini lacks.
     driver: Api,
     session: String,
     gateway: SocketAddr,
     folder: PathBuf,
-    _process: Process,
+    _processes: Vec<Process>,
 }
 
 impl Browser {
+    /// In Chromium.
     pub async fn start(cluster: &mut Cluster, screen: Screen) -> Self {
+        Self::start_in(Engine::Chromium, cluster, screen).await
+    }
+
+    pub async fn start_in(engine: Engine, cluster: &mut Cluster, screen: Screen) -> Self {
         let address = cluster.site.reserve_address();
         let folder = cluster.site.path(&address.port().to_string());
         fs::create_dir_all(folder.join("downloads")).unwrap();
-        let mut command = Command::new("chromedriver");
-        command.arg(format!("--port={}", address.port()));
-        command.envs(["HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"].map(|name| (name, &folder)));
-        let _process = cluster.site.start("chromedriver", &mut command);
+        let _processes = engine.start_driver(cluster, address, &folder).await;
         let driver = Api::admin(address).with_token(None);
         driver.await_status("/status", 200).await;
 
-        let capabilities = json!({
-            "goog:loggingPrefs": {"browser": "SEVERE"},
-            "goog:chromeOptions": {"args": FLAGS, "prefs": {"download.default_directory": folder.join("downloads")}},
-            "timeouts": {"script": 90_000},
-        });
         let mut builder = ClientBuilder::new(HttpConnector::new());
-        builder.capabilities(capabilities.as_object().unwrap().clone());
+        builder.capabilities(engine.capabilities(&folder).as_object().unwrap().clone());
         let client = builder.connect(&format!("http://{address}")).await.unwrap();
         let session = format!("/session/{}", client.session_id().await.unwrap().unwrap());
-        let browser = Self { client, driver, session, gateway: cluster.addresses[0], folder, _process };
+        let browser = Self { engine, client, driver, session, gateway: cluster.addresses[0], folder, _processes };
 
+        browser.resize(screen).await;
+        if engine == Engine::Chromium {
+            browser.preload(PROBE).await;
+        }
+        browser
+    }
+
+    pub async fn resize(&self, screen: Screen) {
         let (width, height) = match screen {
             Screen::Phone => (390, 844),
             Screen::Desktop => (1280, 800),
         };
-        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
-        browser.devtools("Emulation.setDeviceMetricsOverride", metrics).await;
-        browser.preload(include_str!("probe.js")).await;
-        browser
+        match self.engine {
+            Engine::Chromium => {
+                let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+                self.devtools("Emulation.setDeviceMetricsOverride", metrics).await;
+            }
+            Engine::WebKit => self.client.set_window_size(width, height).await.unwrap(),
+        }
     }
 
     /// Runs a script before each later page's own.
@@ -123,7 +121,9 @@ impl Browser {
 
     /// Calls a function of `probe.js`, and waits for its promise if it makes one.
     pub async fn probe(&self, function: &str, arguments: Value) -> Value {
-        let call = format!("return probe.{function}(...arguments)");
+        // WebKit's driver cannot run a script before a page's own.
+        let loading = if self.engine == Engine::WebKit { PROBE } else { "" };
+        let call = format!("if (!globalThis.probe) {{ {loading} }} return probe.{function}(...arguments)");
         self.client.execute(&call, arguments.as_array().unwrap().clone()).await.unwrap()
     }
 
@@ -185,7 +185,9 @@ impl Browser {
     pub async fn retype(&self, field: &Element, text: &str) {
         if self.probe("setPickerValue", json!([field, text])).await == false {
             // React takes no notice of WebDriver's own way to clear a field.
-            field.send_keys(&format!("{}a{}{}{text}", Key::Control, Key::Null, Key::Backspace)).await.unwrap();
+            self.client.execute("arguments[0].focus()", vec![json!(field)]).await.unwrap();
+            self.press_with_control('a').await;
+            field.send_keys(&format!("{}{text}", Key::Backspace)).await.unwrap();
         }
     }
 
@@ -210,6 +212,13 @@ impl Browser {
         self.command("/actions", json!({"actions": [{"type": "key", "id": "keyboard", "actions": strokes}]})).await;
     }
 
+    pub async fn press_with_control(&self, key: char) {
+        let control = char::from(Key::Control);
+        let strokes = [("keyDown", control), ("keyDown", key), ("keyUp", key), ("keyUp", control)];
+        let strokes = strokes.map(|(kind, key)| json!({"type": kind, "value": key}));
+        self.command("/actions", json!({"actions": [{"type": "key", "id": "keyboard", "actions": strokes}]})).await;
+    }
+
     /// Takes the one such file that this browser has saved, and gives its name and bytes.
     pub async fn await_download(&self, extension: &str) -> (String, Vec<u8>) {
         let look = async || {
@@ -222,7 +231,7 @@ impl Browser {
         (path.file_name().unwrap().to_str().unwrap().into(), contents)
     }
 
-    /// What Chromium has logged as an error since the last call, but for failed requests, which a page may expect.
+    /// What the browser has logged as an error since the last call, but for failed requests, which a page may expect.
     pub async fn faults(&self) -> Vec<String> {
         self.errors().await.1
     }
@@ -238,6 +247,9 @@ impl Browser {
 
     /// Failed requests, and all the other errors.
     async fn errors(&self) -> (Vec<String>, Vec<String>) {
+        if self.engine == Engine::WebKit {
+            return (Vec::new(), serde_json::from_value(self.probe("takeFaults", json!([])).await).unwrap());
+        }
         let (mut requests, mut faults) = (Vec::new(), Vec::new());
         for entry in self.command("/se/log", json!({"type": "browser"})).await.as_array().unwrap() {
             let message = entry["message"].as_str().unwrap().to_owned();
