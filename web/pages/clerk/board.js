@@ -10,7 +10,7 @@ import { counted, holder, inWords } from "../shared/staff-words.js";
 const LEADS = { online: "Online bid leads", absentee: "Absentee bid leads", phone: "Telephone bid leads" };
 
 /**
- * @param {Lot} lot
+ * @param {Lot & {discretion_percent?: string}} lot
  * @param {import("./book.js").Book} book
  * @param {import("../shared/money.js").Currency} currency
  */
@@ -32,7 +32,8 @@ export function drawBoard(lot, book, currency) {
   show("reserve", money(lot.reserve) || "—");
   const isCovered = entered.some(({ amount }) => amount >= (lot.reserve ?? 0));
   const reserveNote = lot.reserve_met ? "met" : isCovered ? "covered by the book" : "not met";
-  note("reserve", lot.reserve ? reserveNote : "", !lot.reserve_met && !isCovered);
+  const discretion = lot.discretion_percent && !lot.reserve_met ? `, ${lot.discretion_percent}% discretion` : "";
+  note("reserve", lot.reserve ? reserveNote + discretion : "", !lot.reserve_met && !isCovered);
 
   const written = book.topMaximum("absentee");
   const isBeaten = !entered.length && written?.paddle !== lot.leader;
