@@ -108,6 +108,8 @@ function forgetIdleReadings(kept: number) {
 
 export function noteWrite() {
   hasUnreadWrites = true;
+  // The next view must not open on what was read before the write.
+  forgetIdleReadings(0);
   clearTimeout(afterWriteTimer);
   afterWriteTimer = setTimeout(showWrites, AFTER_WRITE_MS);
 }
@@ -117,8 +119,6 @@ export async function showWrites() {
   if (hasUnreadWrites) {
     hasUnreadWrites = false;
     clearTimeout(afterWriteTimer);
-    // A form must not open on what was read before the write.
-    forgetIdleReadings(0);
     refreshing = refreshWatched();
   }
   await refreshing;

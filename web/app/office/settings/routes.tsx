@@ -6,6 +6,7 @@ import { Changes } from "./Changes";
 import { Health } from "./Health";
 import { HouseSettings } from "./HouseSettings";
 import { Staff } from "./Staff";
+import { UsualTerms } from "./UsualTerms";
 import { Webhooks } from "./Webhooks";
 import "./settings.css";
 
@@ -13,6 +14,7 @@ const SETTINGS = "/office/settings";
 
 const PARTS: { name: string; label: string; view: ComponentType; needs: Ability }[] = [
   { name: "", label: "The house", view: HouseSettings, needs: "manage" },
+  { name: "terms", label: "Usual terms", view: UsualTerms, needs: "manage" },
   { name: "appearance", label: "Appearance", view: Appearance, needs: "manage" },
   { name: "staff", label: "Staff", view: Staff, needs: "manage" },
   { name: "webhooks", label: "Webhooks", view: Webhooks, needs: "manage" },
