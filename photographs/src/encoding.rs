@@ -1,6 +1,6 @@
-//! Pixels into files. No picture here is larger than [`PICTURE_PIXELS`](crate::PICTURE_PIXELS), which both formats hold.
+//! Pixels into files. No picture here is larger than [`PICTURE_PIXELS`](crate::PICTURE_PIXELS), which every format holds.
 
-use image::RgbImage;
+use image::{ImageResult, RgbImage, RgbaImage, codecs::png::PngEncoder};
 use jpeg_encoder::{ColorType, SamplingFactor};
 
 const WEBP_QUALITY: f32 = 76.0;
@@ -30,4 +30,15 @@ pub fn jpeg(pixels: &RgbImage, profile: Option<&[u8]>, purpose: Purpose) -> Vec<
 
 pub fn webp(pixels: &RgbImage) -> Vec<u8> {
     webp::Encoder::from_rgb(pixels, pixels.width(), pixels.height()).encode(WEBP_QUALITY).to_vec()
+}
+
+/// Without loss, which keeps a logo's edges sharp.
+pub fn transparent_webp(pixels: &RgbaImage) -> Vec<u8> {
+    webp::Encoder::from_rgba(pixels, pixels.width(), pixels.height()).encode_lossless().to_vec()
+}
+
+pub fn png(pixels: &RgbaImage) -> ImageResult<Vec<u8>> {
+    let mut file = Vec::new();
+    pixels.write_with_encoder(PngEncoder::new(&mut file))?;
+    Ok(file)
 }

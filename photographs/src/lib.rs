@@ -6,10 +6,11 @@ pub mod names;
 mod profile;
 mod scaling;
 pub mod sizes;
+mod transparency;
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, Limits, Rgba, RgbaImage, imageops};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult, Limits};
 
 use crate::{encoding::Purpose, scaling::within};
 
@@ -41,7 +42,17 @@ pub fn check(upload: &[u8]) -> Result<(), &'static str> {
 
 pub fn process(upload: &[u8]) -> Result<Photograph, String> {
     check(upload)?;
-    resize(upload).map_err(|error| format!("{error}; send a whole JPEG, PNG or WebP of up to 100 megapixels"))
+    resize(upload).map_err(with_advice)
+}
+
+/// One small file, since every invoice carries it: a PNG if any of it is transparent, and otherwise a JPEG.
+pub fn process_logo(upload: &[u8]) -> Result<Vec<u8>, String> {
+    check(upload)?;
+    resize_logo(upload).map_err(with_advice)
+}
+
+fn with_advice(error: ImageError) -> String {
+    format!("{error}; send a whole JPEG, PNG or WebP of up to 100 megapixels")
 }
 
 /// About how much memory [`process`] will take for the pixels. It reads only the file's head.
@@ -90,6 +101,20 @@ fn at_most(bytes: u64) -> Limits {
 }
 
 fn resize(upload: &[u8]) -> ImageResult<Photograph> {
+    let (picture, profile) = upright(upload)?;
+    Ok(as_jpeg_files(picture, profile))
+}
+
+fn resize_logo(upload: &[u8]) -> ImageResult<Vec<u8>> {
+    let (picture, profile) = upright(upload)?;
+    if !transparency::is_in(&picture) {
+        return Ok(as_jpeg_files(picture, profile).thumbnail);
+    }
+    encoding::png(&transparency::scaled(picture, THUMBNAIL_PIXELS, profile.as_deref()))
+}
+
+/// No larger than a picture, and with its colour profile.
+fn upright(upload: &[u8]) -> ImageResult<(DynamicImage, Option<Vec<u8>>)> {
     let mut decoder = decoder(upload)?;
     let orientation = decoder.orientation()?;
     let profile = decoder.icc_profile()?;
@@ -99,14 +124,13 @@ fn resize(upload: &[u8]) -> ImageResult<Photograph> {
         None => within(DynamicImage::from_decoder(decoder)?, PICTURE_PIXELS),
     };
     picture.apply_orientation(orientation);
-    if picture.color().has_alpha() {
-        let mut paper = RgbaImage::from_pixel(picture.width(), picture.height(), Rgba([u8::MAX; 4]));
-        imageops::overlay(&mut paper, &picture.into_rgba8(), 0, 0);
-        picture = paper.into();
-    }
-    let mut pixels = picture.into_rgb8();
+    Ok((picture, profile))
+}
+
+fn as_jpeg_files(picture: DynamicImage, profile: Option<Vec<u8>>) -> Photograph {
+    let mut pixels = transparency::on_white(picture);
     let profile = profile.and_then(|profile| profile::keep_or_apply(profile, &mut pixels));
     let picture = encoding::jpeg(&pixels, profile.as_deref(), Purpose::Stored);
     let small = within(pixels.into(), THUMBNAIL_PIXELS).into_rgb8();
-    Ok(Photograph { picture, thumbnail: encoding::jpeg(&small, profile.as_deref(), Purpose::Stored) })
+    Photograph { picture, thumbnail: encoding::jpeg(&small, profile.as_deref(), Purpose::Stored) }
 }

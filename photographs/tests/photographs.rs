@@ -1,7 +1,10 @@
 //! Which lot a file is named for, and the colours that it is stored in.
 
-use gavel_photographs::{names::Lots, process, sizes::Size};
-use image::{GrayImage, ImageEncoder, ImageFormat, Luma, Rgb, RgbImage, codecs::jpeg::JpegEncoder};
+use gavel_photographs::{names::Lots, process, process_logo, sizes::Size};
+use image::{
+    GrayImage, ImageEncoder, ImageFormat, Luma, Rgb, RgbImage, Rgba, RgbaImage,
+    codecs::{jpeg::JpegEncoder, png::PngEncoder},
+};
 use serde_json::{Value, json};
 
 /// The office's page is tested by the same file.
@@ -56,7 +59,7 @@ fn each_size_keeps_the_shape_and_none_is_enlarged() {
         ("800.jpg", ImageFormat::Jpeg, (600, 800)),
         ("1600.webp", ImageFormat::WebP, (750, 1_000)),
     ] {
-        let file = name.parse::<Size>().unwrap().make_from(&stored).unwrap();
+        let file = in_size(name, &stored);
         assert_eq!(image::load_from_memory_with_format(&file, format).unwrap().into_rgb8().dimensions(), expected);
     }
     let ribbon = process(&jpeg_of(RgbImage::new(5_000, 1), None)).unwrap().thumbnail;
@@ -69,10 +72,62 @@ fn a_size_has_no_profile_and_so_has_its_colours_in_srgb() {
     // CSS Color 4 gives sRGB's red as 0.9175, 0.2003 and 0.1386 in Display P3.
     let stored = process(&jpeg_of(RgbImage::from_pixel(16, 16, Rgb([234, 51, 35])), Some(wide))).unwrap().thumbnail;
     for name in ["160.webp", "160.jpg"] {
-        let file = name.parse::<Size>().unwrap().make_from(&stored).unwrap();
+        let file = in_size(name, &stored);
         let [red, green, blue] = image::load_from_memory(&file).unwrap().into_rgb8()[(8, 8)].0;
         assert!(red > 248 && green < 20 && blue < 20, "{name} has {red}, {green}, {blue}");
     }
+}
+
+#[test]
+fn a_preview_is_under_600_kb_however_noisy_and_a_plain_one_is_not_shrunk() {
+    let mut seed = 1_u64;
+    let mut noise = || {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        if seed >> 63 == 0 { 0 } else { u8::MAX }
+    };
+    let noisy = RgbImage::from_fn(1_200, 1_200, |_, _| Rgb([noise(), noise(), noise()]));
+    let stored = process(&jpeg_of(noisy, None)).unwrap().picture;
+    assert!(in_size("1200.jpg", &stored).len() > 600_000, "the picture is not noisy enough to test the limit");
+    let preview = in_size("preview.jpg", &stored);
+    assert!(preview.len() < 600_000, "{} bytes", preview.len());
+    assert!(image::load_from_memory_with_format(&preview, ImageFormat::Jpeg).unwrap().width() >= 800);
+
+    let plain = process(&jpeg_of(RgbImage::new(2_000, 1_000), None)).unwrap().picture;
+    assert_eq!(image::load_from_memory(&in_size("preview.jpg", &plain)).unwrap().width(), 1_200);
+}
+
+#[test]
+fn a_logo_stays_transparent_as_webp_with_no_fringe_and_lies_on_white_as_jpeg() {
+    let gold = [200, 160, 40];
+    let half_clear = RgbaImage::from_fn(1_000, 500, |x, _| Rgba(if x < 501 { [0; 4] } else { [200, 160, 40, 255] }));
+    let stored = process_logo(&png_of(half_clear)).unwrap();
+    assert!(!Size::THUMBNAIL.is_met_by(&stored));
+
+    let shown = image::load_from_memory(&in_size("480.webp", &stored)).unwrap().into_rgba8();
+    assert_eq!((shown.dimensions(), shown[(10, 10)][3]), ((480, 240), 0));
+    for pixel in shown.pixels().filter(|pixel| pixel[3] > 64) {
+        assert!(pixel.0.iter().zip(gold).all(|(found, expected)| found.abs_diff(expected) < 24), "{pixel:?}");
+    }
+    let jpeg = image::load_from_memory_with_format(&in_size("480.jpg", &stored), ImageFormat::Jpeg).unwrap();
+    assert_eq!(jpeg.into_rgb8()[(10, 10)].0, [255; 3]);
+}
+
+#[test]
+fn a_logo_with_nothing_transparent_is_stored_as_any_thumbnail_is() {
+    let upload = png_of(RgbaImage::from_pixel(600, 300, Rgba([20, 40, 60, 255])));
+    let stored = process_logo(&upload).unwrap();
+    assert_eq!(stored, process(&upload).unwrap().thumbnail);
+    assert!(Size::THUMBNAIL.is_met_by(&stored));
+}
+
+fn in_size(name: &str, stored: &[u8]) -> Vec<u8> {
+    name.parse::<Size>().unwrap().make_from(stored).unwrap()
+}
+
+fn png_of(pixels: RgbaImage) -> Vec<u8> {
+    let mut png = Vec::new();
+    pixels.write_with_encoder(PngEncoder::new(&mut png)).unwrap();
+    png
 }
 
 fn jpeg_of(pixels: RgbImage, profile: Option<Vec<u8>>) -> Vec<u8> {

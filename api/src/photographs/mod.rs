@@ -5,5 +5,5 @@ mod uploads;
 
 pub use self::{
     serving::{HotFiles, reply},
-    uploads::{Uploads, process, store},
+    uploads::{Uploads, process, process_logo, store},
 };

@@ -81,7 +81,10 @@ async fn hot_file(app: &App, key: &Key) -> Result<Bytes, ApiError> {
 async fn fetch(app: &App, stored: &FileHash, size: Size) -> Result<Vec<u8>, ApiError> {
     let original = async || app.files.get(FileKind::Photograph, stored).await.map_err(unreadable);
     if size.is_stored() {
-        return original().await;
+        let file = original().await?;
+        if size.is_met_by(&file) {
+            return Ok(file);
+        }
     }
     let name = size.to_string();
     if let Ok(resized) = app.files.get_resized(stored, &name).await {

@@ -24,15 +24,23 @@ impl Default for Uploads {
 }
 
 pub async fn process(app: &App, body: Body) -> Result<Photograph, ApiError> {
+    unpack(app, body, gavel_photographs::process).await
+}
+
+pub async fn process_logo(app: &App, body: Body) -> Result<Vec<u8>, ApiError> {
+    unpack(app, body, gavel_photographs::process_logo).await
+}
+
+async fn unpack<T: Send + 'static>(app: &App, body: Body, work: fn(&[u8]) -> Result<T, String>) -> Result<T, ApiError> {
     let upload = extract::bytes(body).await;
     let _room = app.uploads.unpacking.acquire_many(gavel_photographs::unpacked_bytes(&upload) as u32).await;
-    run_blocking(move || gavel_photographs::process(&upload))
+    run_blocking(move || work(&upload))
         .await
         .map_err(|fault| ApiError::invalid(format!("the photograph cannot be read: {fault}")))
 }
 
-pub async fn store(app: &App, jpeg: Vec<u8>) -> Result<FileHash, ApiError> {
+pub async fn store(app: &App, file: Vec<u8>) -> Result<FileHash, ApiError> {
     let unwritable =
         |error| ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, Code::FileUnwritable, format!("--files: {error}"));
-    app.files.put(FileKind::Photograph, jpeg).await.map_err(unwritable)
+    app.files.put(FileKind::Photograph, file).await.map_err(unwritable)
 }
