@@ -3,7 +3,6 @@
 pub mod drawn;
 pub mod inline;
 
-mod bundle;
 mod phrases;
 
 use std::{
@@ -18,10 +17,6 @@ use gavel_words::Words;
 /// `style-src` comes last, so that a page can add its own.
 pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; img-src 'self' blob: data:; connect-src 'self'; \
                                            base-uri 'none'; form-action 'none'; frame-ancestors 'none'; style-src 'self'";
-
-/// Made from the bidding page's modules, which thousands load at once.
-const BUNDLE: &str = "bid/bundle.js";
-const BUNDLED: &str = "bid/main.js";
 
 /// Pages whose script chooses a view by the rest of the address.
 const APPLICATIONS: [&str; 2] = ["office", "account"];
@@ -52,23 +47,20 @@ pub fn file_name(path: &str) -> Option<String> {
 
 /// Every file in the binary, with its name.
 pub fn built_in(words: &Words) -> impl Iterator<Item = (String, File)> {
-    let names = BuiltIn::iter().map(String::from).chain([BUNDLE.into()]);
-    names.filter_map(|name| find_built_in(&name, words).map(|file| (name, file)))
+    BuiltIn::iter().filter_map(|name| find_built_in(&name, words).map(|file| (name.into(), file)))
 }
 
 pub fn find_built_in(name: &str, words: &Words) -> Option<File> {
-    File::find(name, words, |name| Some(BuiltIn::get(name)?.data))
+    File::worded(name, BuiltIn::get(name)?.data, words)
 }
 
 /// From a folder in place of the binary, so that a change shows without compiling. It blocks.
 pub fn read(folder: &Path, name: &str, words: &Words) -> Option<File> {
-    File::find(name, words, |name| Some(fs::read(folder.join(name)).ok()?.into()))
+    File::worded(name, fs::read(folder.join(name)).ok()?.into(), words)
 }
 
 impl File {
-    fn find(name: &str, words: &Words, read: impl Fn(&str) -> Option<Cow<'static, [u8]>>) -> Option<Self> {
-        let text = |name: &str| String::from_utf8(read(name)?.into()).ok();
-        let contents = if name == BUNDLE { bundle::bundle(BUNDLED, &text)?.into_bytes().into() } else { read(name)? };
+    fn worded(name: &str, contents: Cow<'static, [u8]>, words: &Words) -> Option<Self> {
         let contents = match str::from_utf8(&contents) {
             Ok(html) if name.ends_with(".html") => phrases::fill_html(html, words).into_bytes().into(),
             Ok(script) if name.ends_with(".js") => phrases::fill_script(script, words).into_bytes().into(),
@@ -81,11 +73,6 @@ impl File {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_bidding_page_can_be_bundled() {
-        assert!(built_in(Words::english()).any(|(name, _)| name == BUNDLE));
-    }
 
     /// `tsconfig.json` keeps out the methods of later JavaScript.
     #[test]
