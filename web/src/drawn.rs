@@ -8,6 +8,9 @@ use gavel_words::{Words, say};
 const BODY_MARK: &str = "<!-- drawn -->";
 /// As in `pages/shared/pictures.js`, so that the live page finds its picture fetched already.
 const LOT_WIDTH: &str = "(min-width: 60rem) 50vw, (-webkit-min-device-pixel-ratio: 2.5) 60vw, 90vw";
+const CARD_WIDTH: &str = "(min-width: 40rem) 15rem, (-webkit-min-device-pixel-ratio: 2.5) 30vw, 45vw";
+/// Of a coming sale's first picture, on the front page.
+const COVER_WIDTH: &str = "(min-width: 48rem) 40vw, (-webkit-min-device-pixel-ratio: 2.5) 45vw, 66vw";
 const SIDES: [u32; 5] = [160, 480, 800, 1_200, 1_600];
 
 #[derive(Default, Template)]
@@ -37,15 +40,28 @@ pub struct Front<'a> {
     pub logo: Option<String>,
     pub address: String,
     pub coming: Vec<SaleCard>,
+    pub featured: Vec<FeaturedLot>,
     pub past: Vec<SaleCard>,
+    /// Past sales that are only listed.
+    pub earlier: Vec<SaleCard>,
+}
+
+pub struct FeaturedLot {
+    /// Its title.
+    pub sale: String,
+    pub lot: LotCard,
 }
 
 pub struct SaleCard {
     pub id: String,
     pub title: String,
     pub state: String,
+    /// How it is held.
+    pub kind: String,
     pub date: Option<Date>,
     pub has_a_room: bool,
+    pub lot_count: Option<String>,
+    pub images: Vec<String>,
 }
 
 #[derive(Template)]
@@ -53,6 +69,9 @@ pub struct SaleCard {
 pub struct SalePage<'a> {
     pub words: &'a Words,
     pub sale: SaleCard,
+    /// Its address, if it is held in a room.
+    pub saleroom: Option<String>,
+    pub lot_count: String,
     pub terms: String,
     pub lots: Vec<LotCard>,
     pub earlier: Option<String>,
@@ -74,6 +93,8 @@ pub struct LotPage<'a> {
     pub words: &'a Words,
     pub sale: SaleCard,
     pub lot: LotCard,
+    pub previous: Option<String>,
+    pub next: Option<String>,
     pub closes: Option<Date>,
     pub terms: String,
     pub description: Option<String>,
@@ -89,12 +110,15 @@ pub struct Date {
     pub written: String,
 }
 
-/// A lot's large picture, in the size that the screen needs.
+/// A photograph, in the size that its place on the screen needs.
 #[derive(Template)]
 #[template(path = "picture.html")]
 struct Picture<'a> {
     address: &'a str,
     alt: &'a str,
+    width: &'a str,
+    /// Otherwise it is fetched only as it comes into view.
+    is_urgent: bool,
 }
 
 /// A list of pages, or else of other sitemaps.
@@ -106,8 +130,16 @@ pub struct Sitemap {
 }
 
 impl<'a> Picture<'a> {
-    fn new(address: &'a str, alt: &'a str) -> Self {
-        Self { address, alt }
+    fn of_lot(address: &'a str, alt: &'a str) -> Self {
+        Self { address, alt, width: LOT_WIDTH, is_urgent: true }
+    }
+
+    fn card(address: &'a str) -> Self {
+        Self { address, alt: "", width: CARD_WIDTH, is_urgent: false }
+    }
+
+    fn cover(address: &'a str) -> Self {
+        Self { address, alt: "", width: COVER_WIDTH, is_urgent: false }
     }
 
     fn choices(&self, extension: &str) -> String {

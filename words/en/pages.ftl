@@ -71,6 +71,7 @@ tax-on-hammer-and-premium = { $tax } of { $percent }% is added to the hammer pri
 tax-in-margin = { $percent }% is added to the premium in place of { $tax }, under the margin scheme.
 royalty-applies = Artist’s resale royalty applies
 royalty-applies-sentence = { royalty-applies }.
+fact-artist = Artist
 fact-category = Category
 fact-dimensions = Dimensions
 fact-quantity = Quantity
@@ -92,10 +93,24 @@ your-invoices = Your invoices
 catalogue = Catalogue
 my-lots = My lots
 catalogue-search = Search the catalogue
-catalogue-search-hint = Search by word or lot number
+catalogue-search-hint = Word or lot number
 filter = Filter by category or price
 filter-price-note = By the low estimate, or the price once sold.
 filter-clear = Clear
+sort = Sort
+sort-running-order = Lot order
+sort-lowest = Lowest price first
+sort-highest = Highest price first
+sort-title = Title, A to Z
+grid-none-of-mine = The lots that you bid on or watch will be here.
+grid-join = Lot { $lot } is being sold now. Join the bidding
+neighbouring-lots = Neighbouring lots
+lot-place = { $number } of { $count }
+sale-kind = { $format ->
+    [timed] Timed online sale
+    [clerked] In the saleroom and online
+   *[live] Live online sale
+}
 close = Close
 photograph = Photograph
 previous = Previous
@@ -320,8 +335,37 @@ search-first = { $count ->
 }
 search-no-match = No lot matches. Try fewer words or filters.
 
+## Asking the house. $kind is "condition_report" or "valuation".
+
+enquiry-ask = { $kind ->
+    [valuation] Ask for a valuation
+   *[condition_report] Ask for a condition report
+}
+enquiry-explained = Tell us what you have, and we will answer by email.
+enquiry-message = { $kind ->
+    [valuation] What is it? Give its size, any marks, and its history
+   *[condition_report] Is there anything that you want us to look at? (optional)
+}
+enquiry-photographs = Photographs (optional, up to { $most })
+enquiry-add-photographs = Add photographs
+enquiry-remove-photograph = Remove { $name }
+enquiry-too-many = You can send up to { $most } photographs, so { $name } was left out.
+enquiry-unreadable = { $name } could not be read as a photograph. Choose a JPEG, PNG or WebP file.
+enquiry-send = Send
+enquiry-sending = Sending…
+enquiry-sent = Thank you. We have your request, and will answer at { $email }.
+
 ## What only the server draws
 
+front-contents = The house
+front-results = Results
+front-sell = Sell with us
+front-sell-heading = Have you something to sell?
+front-sell-explained = Send us a few photographs and what you know of it, and we will tell you what it might fetch at auction.
+front-featured = Featured lots
+# $lots is a lot-count.
+front-view-lots = View { $lots }
+front-earlier-sales = Earlier sales
 past-sales = Past sales
 sale-bidding-now = Bidding now
 sale-paused = Paused
@@ -334,7 +378,78 @@ page-delayed = One moment
 
 ## The client's account
 
-account-entries-note = The latest first. A minus is in your favour.
+account-overview = Overview
+account-payments = Payments
+account-payments-note = All that has been billed and paid, the latest first.
+account-selling = Selling
+account-loading = Loading…
+dismiss = Dismiss
+account-retrying = This could not be loaded. Trying again…
+account-no-such-page = There is no such page in your account.
+account-balance = Balance
+account-to-pay = Invoices to pay
+account-bids-in-play = Your open bids
+account-open-sales = Open sales
+account-see-all = { $what ->
+    [bids] All your bids
+    [invoices] All your invoices
+    [items] All your items
+   *[payments] All your payments
+}
+account-no-bids = You have not bid yet.
+account-no-watched = Choose “Watch this lot” on a lot’s page, and it will be here.
+account-no-invoices = You have no invoices.
+account-no-paddles = You have had no paddle yet.
+account-no-items = The house has nothing of yours for sale.
+account-data = Your data
+account-data-note = All that the house holds about you, as one file.
+account-details-unsaved = You have changes that are not saved.
+account-details-discard = Discard the changes
+account-items = Your items
+item-number = Item { $item }
+item-state = { $state ->
+    [in_stock] Waiting for a sale
+    [in_sale] In a sale
+    [sold] Sold
+    [unsold] Not sold
+    [withdrawn] Withdrawn
+    [returned] Returned to you
+   *[other] { $state }
+}
+item-reserve = Reserve { $amount }
+item-no-estimate = No estimate yet
+item-shares-lot = { $count ->
+    [one] With { $count } other item
+   *[other] With { $count } other items
+}
+# $others is how many other items its lot has.
+item-net = { $others ->
+    [0] { $amount } after charges
+   *[other] { $amount } for the whole lot, after charges
+}
+item-costs-more = The charges are { $amount } more than it fetched
+item-payment = { $stage ->
+    [awaiting_buyer] You are paid once the buyer has paid
+    [due] The house is due to pay you
+   *[paid] The house has paid you
+}
+item-payment-expected = Expected by { $date }
+item-payment-made = On { $date }
+heading-item = Item
+heading-estimate = Estimate
+heading-result = Result
+heading-payment = Payment
+# What an entry or a statement does. $favours is "you" or "house".
+entry-effect = { $favours ->
+    [you] { $kind ->
+        [payment] You paid { $amount }
+       *[other] { $amount } in your favour
+    }
+   *[house] { $kind ->
+        [refund] { $amount } paid to you
+       *[other] { $amount } charged to you
+    }
+}
 account-bank = The house pays you into the account that ends { $digits }.
 download-document = Download { $number }
 account-notices = From the house
@@ -432,6 +547,7 @@ table-rows = { $noun ->
     [watched_lot] watched lots
     [invoice] invoices
     [sale] sales
+    [item] items
    *[other] { $noun }s
 }
 table-search = Search { table-rows }

@@ -1,15 +1,17 @@
 //! Sales and lots in the words of a public page.
 
 use gavel_proto::{
-    Percent, SaleId, Timestamp,
+    LotNumber, Money, Percent, SaleId, Timestamp,
     catalogue::Entry,
     lot::LotState,
     sale::SaleState,
     terms::{Format, TaxScheme, Terms},
 };
 use gavel_rules::sale::Sale;
-use gavel_web::drawn::{Date, LotCard, SaleCard};
+use gavel_web::drawn::{Date, FeaturedLot, LotCard, SaleCard};
 use gavel_words::{Words, say};
+
+const PHOTOGRAPHS: &str = "/v1/photographs/";
 
 pub fn sale_card(words: &Words, id: &SaleId, terms: &Terms, state: SaleState) -> SaleCard {
     let has_ended = state == SaleState::Ended;
@@ -29,18 +31,34 @@ pub fn sale_card(words: &Words, id: &SaleId, terms: &Terms, state: SaleState) ->
         SaleState::Ended => say!(words, sale_ended),
     };
     let date = terms.date().map(|time| date(label, time, terms));
-    SaleCard { id: id.to_string(), title: terms.title.clone(), state, date, has_a_room: !is_timed && !has_ended }
+    SaleCard {
+        id: id.to_string(),
+        title: terms.title.clone(),
+        state,
+        kind: say!(words, sale_kind, format = format_name(terms.format)),
+        date,
+        has_a_room: !is_timed && !has_ended,
+        lot_count: None,
+        images: Vec::new(),
+    }
+}
+
+fn format_name(format: Format) -> &'static str {
+    match format {
+        Format::Timed => "timed",
+        Format::Live => "live",
+        Format::Clerked => "clerked",
+    }
+}
+
+pub fn lot_count(words: &Words, sale: &Sale) -> String {
+    let count = sale.catalogue().order().len();
+    say!(words, lot_count, count, figure = count)
 }
 
 pub fn lot_card(words: &Words, sale: &Sale, entry: &Entry) -> LotCard {
     let written = |amount| sale.terms().currency.written(amount);
-    let estimate = match (entry.estimate_low, entry.estimate_high) {
-        (Some(low), Some(high)) if low != high => {
-            Some(say!(words, lot_estimate_range, low = written(low), high = written(high)))
-        }
-        (low, high) => low.or(high).map(written),
-    };
-    let estimate = estimate.map(|estimate| say!(words, lot_estimate, estimate));
+    let estimate = estimate(words, entry, written);
     let result = match (sale.closed_as(&entry.lot), sale.sold(&entry.lot)) {
         (_, Some((_, hammer))) => Some(say!(words, lot_sold_for, amount = written(hammer))),
         (Some(LotState::Passed), _) => Some(say!(words, lot_not_sold)),
@@ -48,15 +66,41 @@ pub fn lot_card(words: &Words, sale: &Sale, entry: &Entry) -> LotCard {
         _ => None,
     };
     let images = photographs(entry).collect();
-    let path = format!("/sales/{}/lots/{}", sale.id(), entry.lot);
+    let path = lot_path(sale.id(), &entry.lot);
     LotCard { path, lot: entry.lot.to_string(), title: entry.title.clone(), images, estimate, result }
+}
+
+/// Its estimate is written as the front page's search writes one: £800, and not £800.00.
+pub fn featured_lot(words: &Words, sale: &Sale, entry: &Entry) -> FeaturedLot {
+    let currency = &sale.terms().currency;
+    let no_fraction = format!(".{}", "0".repeat(currency.decimals() as usize));
+    let estimate = estimate(words, entry, |amount| currency.written(amount).trim_end_matches(&no_fraction).into());
+    FeaturedLot { sale: sale.terms().title.clone(), lot: LotCard { estimate, ..lot_card(words, sale, entry) } }
+}
+
+fn estimate(words: &Words, entry: &Entry, written: impl Fn(Money) -> String) -> Option<String> {
+    let estimate = match (entry.estimate_low, entry.estimate_high) {
+        (Some(low), Some(high)) if low != high => {
+            say!(words, lot_estimate_range, low = written(low), high = written(high))
+        }
+        (low, high) => written(low.or(high)?),
+    };
+    Some(say!(words, lot_estimate, estimate))
+}
+
+pub fn lot_path(sale: &SaleId, lot: &LotNumber) -> String {
+    format!("/sales/{sale}/lots/{lot}")
+}
+
+pub fn has_a_photograph(entry: &Entry) -> bool {
+    entry.images.iter().any(|image| image.starts_with(PHOTOGRAPHS))
 }
 
 /// A page may show no picture from another host. It adds a size of its own, so any that was typed is left out.
 pub fn photographs(entry: &Entry) -> impl Iterator<Item = String> {
     entry.images.iter().filter_map(|image| {
-        let mut names = image.strip_prefix("/v1/photographs/")?.split(['/', '?']);
-        Some(format!("/v1/photographs/{}/{}", names.next()?, names.next()?))
+        let mut names = image.strip_prefix(PHOTOGRAPHS)?.split(['/', '?']);
+        Some(format!("{PHOTOGRAPHS}{}/{}", names.next()?, names.next()?))
     })
 }
 

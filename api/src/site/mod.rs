@@ -6,6 +6,7 @@ pub mod files;
 mod cards;
 mod crawlers;
 mod drawing;
+mod highlights;
 
 use std::{
     sync::{Arc, Mutex},
@@ -42,7 +43,10 @@ const SHARED_FOR: Duration = Duration::from_secs(1);
 const MOST_SHARED: usize = 256;
 
 #[derive(Default)]
-pub struct Drawings(Mutex<HashMap<Key, (Instant, Cell)>>);
+pub struct Drawings {
+    shared: Mutex<HashMap<Key, (Instant, Cell)>>,
+    covers: highlights::Covers,
+}
 
 type Cell = Arc<OnceCell<Drawing>>;
 
@@ -186,7 +190,7 @@ impl Subject {
 impl Drawings {
     /// When too many are kept, the page is drawn for this request alone.
     fn cell(&self, key: Key) -> Cell {
-        let mut kept = self.0.lock().expect("a panic ends the process");
+        let mut kept = self.shared.lock().expect("a panic ends the process");
         kept.retain(|_, (since, cell)| {
             since.elapsed() < SHARED_FOR || (!cell.initialized() && Arc::strong_count(cell) > 1)
         });

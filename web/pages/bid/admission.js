@@ -104,7 +104,7 @@ export class Admission {
 
   /** A client is not shown again a version that they have accepted before. */
   async #admit() {
-    /** @type {[House, import("../shared/history.js").History | undefined]} */
+    /** @type {[House, {sales: {conditions: {version: number} | null}[]} | undefined]} */
     const [house, history] = await Promise.all([
       this.account.get("/house"),
       this.kind === "client" ? this.account.get("/me") : undefined,

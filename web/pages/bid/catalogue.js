@@ -1,17 +1,16 @@
-// The catalogue. Only the rows in view exist, and only their lots are read and watched, so its length costs nothing.
+// The catalogue, as a list beside a lot or as a grid by itself. Only the rows in view exist, and only their lots are
+// read and watched, so its length costs nothing.
 
 import { byId, make, mark, show } from "../shared/dom.js";
 import { countdownOf, priceOf } from "../shared/lot-display.js";
-import { photographsOf, thumbnail } from "../shared/pictures.js";
+import { photographsOf, picture, WIDTHS } from "../shared/pictures.js";
 import { lotLink } from "../shared/sign-in.js";
 import { Filter } from "./filter.js";
 
 /** @import { Lot } from "../client.js" */
 
-/** The height of a row, as in the style sheet. */
-const ROW_REM = 6.5;
 /** Kept on either side of the view, for a quick scroll and for the Tab key. */
-const SPARE_ROWS = 4;
+const SPARE_LOTS = 4;
 /** As the server draws a sale. */
 const LOTS_ON_A_PAGE = 48;
 /** @type {Record<string, string>} */
@@ -24,6 +23,11 @@ const STATUSES = {
 };
 
 export class Catalogue {
+  /** What the search and the filters leave, in the chosen order. @type {Lot[]} */
+  found = [];
+  /** Those, as an address holds them. @type {Record<string, string>} */
+  choices = {};
+
   #visit;
   #scroller = byId("catalogue");
   #list = byId("rows");
@@ -33,20 +37,21 @@ export class Catalogue {
   /** Where the drawn page began, until the list has been scrolled there. */
   #startingPlace = (Number(new URLSearchParams(location.search).get("page")) - 1) * LOTS_ON_A_PAGE;
   #hasUnreadLots = true;
-  /** @type {Lot[]} */
-  #found = [];
-  /** What `#found` was made from. @type {unknown[]} */
+  #isGrid = false;
+  /** What `found` was made from. @type {unknown[]} */
   #sources = [];
   /** Each lot's text, as written and as searched. @type {WeakMap<Lot, {written: string, folded: string}>} */
   #words = new WeakMap();
   /** @type {Map<Lot, Row>} */
   #rows = new Map();
 
-  /** @param {import("./visit.js").Visit} visit @param {() => void} redraw */
-  constructor(visit, redraw) {
+  /** @param {import("./visit.js").Visit} visit @param {() => void} redraw @param {() => void} chose Hears new `choices` */
+  constructor(visit, redraw, chose) {
     this.#visit = visit;
     const refine = () => {
       this.#scroller.scrollTop = 0;
+      this.#startingPlace = 0;
+      this.#readChoices();
       redraw();
     };
     /** @param {boolean} isMineOnly */
@@ -58,9 +63,16 @@ export class Catalogue {
     };
     byId("all-lots").onclick = () => choose(false);
     byId("my-lots").onclick = () => choose(true);
+    this.#search.value = new URLSearchParams(location.search).get("q") ?? "";
     this.#search.oninput = refine;
-    this.#filter = new Filter(visit, refine);
-    this.#scroller.addEventListener("scroll", redraw, { passive: true });
+    // Safari limits how often an address may change, so it is not changed at every key.
+    this.#search.onchange = chose;
+    this.#filter = new Filter(visit, () => {
+      refine();
+      chose();
+    });
+    this.#readChoices();
+    for (const scroller of [this.#scroller, window]) scroller.addEventListener("scroll", redraw, { passive: true });
     addEventListener("resize", redraw);
   }
 
@@ -68,23 +80,25 @@ export class Catalogue {
     return [...this.#rows.keys()].map(({ lot }) => lot);
   }
 
-  /** The lot that `?page=` began with. @returns {Lot | undefined} */
-  get firstOfPage() {
-    return this.#visit.catalogue[this.#startingPlace || -1];
-  }
-
-  /** It measures, so it is cheapest before anything else is drawn. @param {Lot | undefined} chosen */
-  draw(chosen) {
-    const rowPixels = ROW_REM * Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
-    const { scrollTop, clientHeight } = this.#scroller;
+  /** It measures, so it is cheapest before anything else is drawn. @param {Lot | undefined} chosen @param {boolean} isGrid */
+  draw(chosen, isGrid) {
+    if (isGrid !== this.#isGrid) {
+      this.#isGrid = isGrid;
+      this.#rows.clear();
+      this.#list.replaceChildren();
+    }
+    const { columns, rowPixels, top, bottom } = this.#measure();
     this.#filter.draw();
     this.#find();
-    const first = Math.max(0, Math.floor(scrollTop / rowPixels) - SPARE_ROWS);
-    const lots = this.#found.slice(first, Math.ceil((scrollTop + clientHeight) / rowPixels) + SPARE_ROWS);
-    this.#list.style.height = `${this.#found.length * ROW_REM}rem`;
-    this.#list.style.paddingTop = `${first * ROW_REM}rem`;
-    if (chosen && this.firstOfPage) {
-      this.#scroller.scrollTop = this.#startingPlace * rowPixels;
+    const spareRows = Math.ceil(SPARE_LOTS / columns);
+    const rowCount = Math.ceil(this.found.length / columns);
+    const firstRow = Math.max(0, Math.min(rowCount, Math.floor(top / rowPixels)) - spareRows);
+    const first = firstRow * columns;
+    const lots = this.found.slice(first, (Math.max(0, Math.ceil(bottom / rowPixels)) + spareRows) * columns);
+    this.#list.style.height = `${rowCount * rowPixels}px`;
+    this.#list.style.paddingTop = `${firstRow * rowPixels}px`;
+    if (isGrid && chosen && this.#startingPlace > 0 && this.#visit.isListed) {
+      scrollBy(0, Math.floor(this.#startingPlace / columns) * rowPixels - top - byId("top").offsetHeight);
       this.#startingPlace = 0;
     }
 
@@ -94,20 +108,36 @@ export class Catalogue {
       this.#rows.delete(lot);
     }
     for (const [place, lot] of lots.entries()) {
-      const row = this.#rows.get(lot) ?? new Row(lot, this.#visit);
+      const row = this.#rows.get(lot) ?? new Row(lot, this.#visit, isGrid ? WIDTHS.card : WIDTHS.row);
       this.#rows.set(lot, row);
       // A row that stays is not moved, or it would lose the keyboard's focus.
       const there = this.#list.children[place] ?? null;
       if (there !== row.item) this.#list.insertBefore(row.item, there);
       mark(row.item, "aria-posinset", String(first + place + 1));
-      mark(row.item, "aria-setsize", String(this.#found.length));
+      mark(row.item, "aria-setsize", String(this.found.length));
       row.draw(lot === chosen);
     }
-    const count = this.#found.length;
+    const count = this.found.length;
     const { isListed } = this.#visit;
     const isSearching = this.#filter.isWaiting || (this.#search.value.trim() !== "" && this.#hasUnreadLots);
     if (isSearching) show("found", phrase("searching"));
     else show("found", isListed ? phrase("lot-count", { count, figure: count.toLocaleString("en") }) : "");
+    const none = this.#isMineOnly ? phrase("grid-none-of-mine") : phrase("search-no-match");
+    show("none-found", isListed && !isSearching && !count ? none : "");
+  }
+
+  /** The style sheet decides the layout. `top` and `bottom` bound the view, in pixels from the first row. */
+  #measure() {
+    const { gridAutoRows, gridTemplateColumns } = getComputedStyle(this.#list);
+    const view = this.#isGrid ? { top: 0, bottom: innerHeight } : this.#scroller.getBoundingClientRect();
+    const start = this.#list.getBoundingClientRect().top;
+    const columns = this.#isGrid ? gridTemplateColumns.split(" ").length : 1;
+    return { columns, rowPixels: Number.parseFloat(gridAutoRows), top: view.top - start, bottom: view.bottom - start };
+  }
+
+  #readChoices() {
+    const q = this.#search.value.trim();
+    this.choices = { ...(q && { q }), ...this.#filter.choices };
   }
 
   #find() {
@@ -122,12 +152,17 @@ export class Catalogue {
     this.#hasUnreadLots = catalogue.some(({ title }) => title === "");
     const query = fold(typed);
     const wanted = query.split(/\s+/).filter(Boolean);
-    const lots = this.#isMineOnly ? catalogue.filter(({ lot }) => standings.has(lot) || watched.has(lot)) : catalogue;
-    const found = lots.filter(
-      (lot) => (!passing || passing.has(lot.lot)) && wanted.every((word) => this.#wordsOf(lot).includes(word)),
-    );
+    const all = passing ? this.#inOrder(passing) : catalogue;
+    const lots = this.#isMineOnly ? all.filter(({ lot }) => standings.has(lot) || watched.has(lot)) : all;
+    const found = lots.filter((lot) => wanted.every((word) => this.#wordsOf(lot).includes(word)));
     const numbered = this.#visit.lot(query.replace(/^lot\s+/, "").toUpperCase());
-    this.#found = numbered && found.includes(numbered) ? [numbered, ...found.filter((lot) => lot !== numbered)] : found;
+    this.found = numbered && found.includes(numbered) ? [numbered, ...found.filter((lot) => lot !== numbered)] : found;
+  }
+
+  /** The server's search leaves out withdrawn lots, which a mere order puts last. @param {string[]} numbers */
+  #inOrder(numbers) {
+    const lots = numbers.flatMap((number) => this.#visit.lot(number) ?? []);
+    return this.#filter.isNarrowing ? lots : [...new Set([...lots, ...this.#visit.catalogue])];
   }
 
   /** @param {Lot} lot */
@@ -143,6 +178,7 @@ export class Catalogue {
 class Row {
   #lot;
   #visit;
+  #width;
   #link;
   #reading = -1;
   /** @type {string | undefined} */
@@ -151,11 +187,12 @@ class Row {
   #title = make("span", { className: "title" });
   #estimate = make("span", { className: "quiet" });
   #clock = make("span", { className: "clock" });
-  #price = make("span");
+  #price = make("span", { className: "figure" });
   #status = make("span");
 
-  /** @param {Lot} lot @param {import("./visit.js").Visit} visit */
-  constructor(lot, visit) {
+  /** @param {Lot} lot @param {import("./visit.js").Visit} visit @param {string} width Its picture's */
+  constructor(lot, visit, width) {
+    this.#width = width;
     this.#lot = lot;
     this.#visit = visit;
     this.#link = make(
@@ -182,7 +219,8 @@ class Row {
     if (this.#reading !== readings) {
       this.#reading = readings;
       const [estimate, [photograph]] = [currency.estimate(lot), photographsOf(lot)];
-      if (photograph !== this.#photograph) this.#mount.replaceChildren(photograph ? thumbnail(photograph) : "");
+      if (photograph !== this.#photograph)
+        this.#mount.replaceChildren(photograph ? picture(photograph, this.#width) : "");
       this.#photograph = photograph;
       show(this.#title, lot.title);
       show(this.#estimate, estimate && phrase("lot-estimate", { estimate }));

@@ -1,6 +1,7 @@
 // The lot in view: its pictures, its figures and how the person stands.
 
-import { byId, make, mark, show } from "../shared/dom.js";
+import { byId, hide, make, mark, show } from "../shared/dom.js";
+import { askTheHouse } from "../shared/enquiry.js";
 import { countdownOf, isBiddable, leaderOf, priceOf } from "../shared/lot-display.js";
 import { firstPhotographs, Mount, photographsOf, picture, WIDTHS } from "../shared/pictures.js";
 import { chargesOf, dateOf, factsOf } from "./particulars.js";
@@ -38,6 +39,7 @@ export class LotView {
     show("lot-date", dateOf(lot, this.#visit));
     show("charges", chargesOf(lot, this.#visit));
     this.#drawFacts(lot);
+    this.#offerConditionReport(lot);
     this.#drawPictures(lot);
     this.#mount.prepare(firstPhotographs(this.#visit.upNext.map((number) => this.#visit.lot(number))));
 
@@ -85,6 +87,16 @@ export class LotView {
       default:
         return { upcoming: phrase("standing-upcoming"), open: phrase("open-for-bids") }[lot.state] ?? "";
     }
+  }
+
+  /** @param {Lot} lot */
+  #offerConditionReport(lot) {
+    const { terms, sale } = this.#visit;
+    const kind = "condition_report";
+    const heading = () => phrase("lot-heading", { lot: lot.lot, title: lot.title });
+    hide("ask-condition", !isBiddable(lot) || sale.state === "draft");
+    show("ask-condition", phrase("enquiry-ask", { kind }));
+    byId("ask-condition").onclick = () => askTheHouse({ kind, sale: terms.id, lot: lot.lot }, heading());
   }
 
   /** @param {Lot} lot */

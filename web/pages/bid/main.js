@@ -10,8 +10,10 @@ import { Address } from "./address.js";
 import { Admission } from "./admission.js";
 import { Catalogue } from "./catalogue.js";
 import { LotView } from "./lot.js";
+import { Neighbours } from "./neighbours.js";
 import { OPENING } from "./opening.js";
 import { Paddle } from "./paddle.js";
+import { drawSaleHeading } from "./sale-heading.js";
 import { Video } from "./video.js";
 import { Visit } from "./visit.js";
 
@@ -37,27 +39,23 @@ class Page {
   #wanted;
   /** It runs down only while the page can be seen. */
   #newsLeftMs = 0;
+  #wasCalling = false;
+  /** How far down the grid the person was, when they left it for a lot. */
+  #gridScroll = 0;
 
-  /** @param {Api} api @param {Sale} terms */
-  constructor(api, terms) {
+  /** @param {Api} api @param {Sale} terms @param {boolean} cameToBid By a sign-in link */
+  constructor(api, terms, cameToBid) {
     this.visit = new Visit(api, terms, this.#redraw, (news) => this.#tell(news));
     const admission = new Admission(this.visit);
     this.account = new Account(this.visit, admission);
     this.lotView = new LotView(this.visit);
     this.paddle = new Paddle(this.visit, admission);
-    this.catalogue = new Catalogue(this.visit, this.#redraw);
+    this.catalogue = new Catalogue(this.visit, this.#redraw, () => this.address.keepChoices(this.catalogue.choices));
+    this.neighbours = new Neighbours(terms.id);
     this.video = new Video(this.visit);
-    this.address = new Address(terms.id, () => {
-      this.#readAddress();
-      this.#turnToLot();
-    });
+    this.address = new Address(this.visit, cameToBid, (isGoingBack) => this.#turn(isGoingBack));
 
-    byId("follow", HTMLAnchorElement).href = lotLink(terms.id);
-    byId("browse").onclick = () => {
-      if (isBrowsing()) return this.#turnToLot();
-      byId("all-lots").focus({ preventScroll: true });
-      byId("lots").scrollIntoView({ block: "end" });
-    };
+    for (const id of ["follow", "join"]) byId(id, HTMLAnchorElement).href = lotLink(terms.id);
     // The catalogue fills what the banners leave of a phone's screen.
     const fit = () => byId("lots").style.setProperty("--top-height", `${byId("top").offsetHeight}px`);
     new ResizeObserver(fit).observe(byId("top"));
@@ -77,8 +75,19 @@ class Page {
     this.#watch();
   }
 
-  #turnToLot() {
-    byId("lot-title").focus({ preventScroll: true });
+  /** @param {boolean} isGoingBack */
+  #turn(isGoingBack) {
+    if (document.body.classList.contains("grid")) this.#gridScroll = scrollY;
+    const isStepping = document.activeElement?.closest(".neighbours") && !isGoingBack;
+    this.#readAddress();
+    if (this.address.isGrid) {
+      this.address.keepChoices(this.catalogue.choices);
+      byId("sale-name").focus({ preventScroll: true });
+      scrollTo(0, this.#gridScroll);
+      return;
+    }
+    // The keyboard stays on Next, so that it can be pressed again.
+    if (!isStepping) byId("lot-title").focus({ preventScroll: true });
     byId("lot").scrollTop = 0;
     scrollTo(0, 0);
   }
@@ -107,8 +116,8 @@ class Page {
     const { current } = visit.sale;
     // Whoever is looking at the lot that is called goes on with the sale from there.
     if (current && address.lot === current) this.#wasChosenCalled = true;
-    else if (current && address.lot && this.#wasChosenCalled) address.replace(null);
-    const first = this.catalogue.firstOfPage ?? visit.lot(visit.edition.nextLot) ?? visit.catalogue[0];
+    else if (current && address.lot && this.#wasChosenCalled) address.followRostrum();
+    const first = visit.lot(visit.edition.nextLot) ?? visit.catalogue[0];
     this.#usual = visit.lot(current) ?? visit.lot(this.#usual?.lot) ?? first;
     if (address.lot && !visit.isListed) return visit.lot(address.lot);
     return visit.lot(address.lot) ?? this.#usual;
@@ -121,6 +130,8 @@ class Page {
     if (lot) document.getElementById("drawn")?.remove();
     hide("sale", !lot);
     hide("browse", !lot);
+    mark(byId("browse"), "href", this.address.gridLink(this.catalogue.choices));
+    document.body.classList.toggle("grid", this.address.isGrid);
     hide("no-lot", Boolean(lot));
     hide("rehearsal", !terms.rehearsal);
     show("house", DRAWN_HOUSE || terms.house.name || "Gavel");
@@ -137,6 +148,7 @@ class Page {
 
   #draw() {
     const { sale, saleroom } = this.visit;
+    this.#joinAtTheStart();
     const [before, wanted] = [this.#shown, this.#lotToShow()];
     const lot = wanted && this.visit.isKnown(wanted) ? wanted : this.visit.lot(before?.lot);
     this.#shown = lot;
@@ -145,26 +157,37 @@ class Page {
       this.#tell({ lot: before.lot, status: "won" });
     }
     this.#drawFrame(lot);
-    const browse = isBrowsing() && lot ? phrase("lot-number", { lot: lot.lot }) : phrase("all-lots");
-    this.catalogue.draw(lot);
+    this.catalogue.draw(lot, this.address.isGrid);
     this.#want(wanted);
     if (lot !== before) this.#watch();
-    show("browse", browse);
     show("connection", connectionWords(saleroom.connection));
     mark(byId("connection"), "data-state", saleroom.connection.state);
     show("announcement", sale.announcement ?? "");
     this.account.draw();
     if (!lot) return;
     byId("follow").hidden = !sale.current || sale.current === lot.lot || sale.state === "ended";
-    this.lotView.draw(lot);
     this.paddle.draw(lot);
+    if (this.address.isGrid) return drawSaleHeading(this.visit);
+    this.lotView.draw(lot);
+    this.neighbours.draw(lot, this.catalogue.found, this.visit.catalogue);
     this.video.draw();
+  }
+
+  /** Whoever waits at the top of the grid is taken to the first lot. Anyone who is looking through it is left there. */
+  #joinAtTheStart() {
+    const { address, visit } = this;
+    const hasStarted = visit.isCalling && !this.#wasCalling;
+    this.#wasCalling = visit.isCalling;
+    const isBrowsingGrid = address.isGrid && (scrollY > 0 || Object.keys(this.catalogue.choices).length > 0);
+    if (!hasStarted || address.lot || address.namesGrid) return;
+    if (isBrowsingGrid) address.keepChoices(this.catalogue.choices);
+    else address.followRostrum();
   }
 
   /** News of a lot that is not in view. @param {{lot: string, status: string}} standing */
   #tell({ lot, status }) {
     const words = { outbid: phrase("news-outbid", { lot }), won: phrase("news-won", { lot }) }[status];
-    if (!words || (lot === this.#shown?.lot && !isBrowsing())) return;
+    if (!words || (lot === this.#shown?.lot && !this.address.isGrid && !isBrowsing())) return;
     const news = byId("elsewhere");
     const onclick = () => news.replaceChildren();
     news.replaceChildren(make("a", { href: lotLink(this.visit.terms.id, lot), onclick }, words));
@@ -178,6 +201,7 @@ function isBrowsing() {
   return scrollY > 0 && byId("lots").getBoundingClientRect().top < innerHeight / 3;
 }
 
+const cameToBid = new URLSearchParams(location.hash.slice(1)).has("token");
 const { sale, token } = signIn(() => namedInPath().sale);
 if (DRAWN_HOUSE) show("house", DRAWN_HOUSE);
 show("waiting", phrase("sale-joining"));
@@ -187,7 +211,7 @@ try {
   const readTerms = () => api.get(`/sales/${encodeURIComponent(sale)}`);
   // Asking also tests a token.
   const drawn = token ? undefined : OPENING.sale;
-  new Page(api, drawn ?? (await persistently(readTerms, (reason) => show("waiting", reason))));
+  new Page(api, drawn ?? (await persistently(readTerms, (reason) => show("waiting", reason))), cameToBid);
 } catch (error) {
   // They may have signed in by mail since, which ends the token that they registered with.
   if (error instanceof ApiError && error.code === "signed_out") signOut(sale);

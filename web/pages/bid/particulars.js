@@ -19,7 +19,7 @@ export function dateOf(lot, { terms, sale, saleroom }) {
   return time <= saleroom.now() ? dated(phrase("date-closed")) : "";
 }
 
-/** What is paid beside the hammer price. @param {Lot} lot @param {Visit} visit */
+/** What is paid beside the hammer price. @param {Pick<Lot, "tax_scheme">} lot @param {Visit} visit */
 export function chargesOf(lot, visit) {
   const { premium, tax } = visit.terms;
   const tiers = premium.map(({ from, percent }) =>
@@ -43,9 +43,10 @@ export function chargesOf(lot, visit) {
   }
 }
 
-/** Those that it has, each with its name. @param {Lot} lot */
-export function factsOf({ category, dimensions, quantity, condition }) {
+/** Those that it has, each with its name. @param {Lot & {artist?: string}} lot */
+export function factsOf({ artist, category, dimensions, quantity, condition }) {
   const facts = [
+    [phrase("fact-artist"), artist],
     [phrase("fact-category"), category],
     [phrase("fact-dimensions"), dimensions],
     [phrase("fact-quantity"), quantity],

@@ -13,7 +13,7 @@ const APPROVAL_POLL_MS = 3000;
 /** Thousands hear of a change at once, so each waits for a time between these before reading it. */
 const REVISION_SPREAD_MS = [300, 2000];
 /** The catalogue leaves out the fields that a lot does not have. */
-const NO_PARTICULARS = { royalty: false, category: "", condition: "", dimensions: "", quantity: 0 };
+const NO_PARTICULARS = { royalty: false, artist: "", category: "", condition: "", dimensions: "", quantity: 0 };
 /** A lot of which only the number is known. Its text comes from the catalogue, and its state by the socket. */
 const UNREAD = { title: "", start: 0, seq: -1, state: "unread", price: null, ask: 0, leader: null, bids: 0 };
 
@@ -80,6 +80,11 @@ export class Visit {
 
   get sale() {
     return this.saleroom.sale ?? this.terms;
+  }
+
+  /** Whether lots are being called one by one. */
+  get isCalling() {
+    return this.terms.format !== "timed" && ["running", "paused"].includes(this.sale.state);
   }
 
   /** The lots that will be called next, which must not wait for their text or their picture. */

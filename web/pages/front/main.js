@@ -1,17 +1,17 @@
-// The front page. The server has drawn the house and its sales; this adds pictures, rehearsals, notices and search.
+// The front page. The server has drawn the house and its sales; this adds rehearsals, notices, search and valuations.
 
 import { Api } from "../client.js";
 import { byId, make, show } from "../shared/dom.js";
+import { askTheHouse } from "../shared/enquiry.js";
 import { notices } from "../shared/notices.js";
-import { photographsOf, thumbnail } from "../shared/pictures.js";
+import { photographsOf, picture, WIDTHS } from "../shared/pictures.js";
 import { persistently } from "../shared/retry.js";
 import { lotLink, signInLink } from "../shared/sign-in.js";
 import { Search } from "./search.js";
 
 /** @import { Sale } from "../client.js" */
 
-/** Each picture costs a request, and a house may have years of sales. */
-const ILLUSTRATED_SALES = 12;
+const PICTURES_OF_A_SALE = 3;
 const REDRAW_MS = 3000;
 
 const api = new Api();
@@ -21,7 +21,9 @@ else await awaitDrawing();
 
 /** @param {HTMLElement} heading */
 async function enliven(heading) {
-  heading.parentElement?.after(byId("finding"));
+  heading.closest("header")?.after(byId("finding"));
+  byId("ask-valuation").onclick = () => askTheHouse({ kind: "valuation" }, phrase("enquiry-explained"));
+  byId("ask-valuation").hidden = false;
   /** @type {Sale[]} */
   const all = await persistently(() => api.list("/sales"));
   // Staff who are signed in are sent drafts and rehearsals too.
@@ -32,10 +34,6 @@ async function enliven(heading) {
   // A rehearsal is searched only by name. A house that has held nothing else is trying Gavel out.
   const tried = real.length ? undefined : rehearsals[0];
   new Search(api, sales, tried?.id);
-  for (const card of [...document.querySelectorAll("[data-sale]")].slice(0, ILLUSTRATED_SALES)) {
-    // A sale is listed whether or not its picture comes.
-    illustrate(card).catch(() => undefined);
-  }
   const house = await persistently(() => api.get("/house"));
   if (!house.name && tried?.house.name) show(heading, tried.house.name);
   byId("notices").append(...notices(house));
@@ -52,24 +50,38 @@ async function awaitDrawing() {
 /** The server draws none, so that no search engine lists them. @param {Sale[]} rehearsals */
 function listRehearsals(rehearsals) {
   if (!rehearsals.length) return;
-  const cards = rehearsals.map(({ id, title, format }) => {
-    const card = make(
-      "li",
-      {},
-      make("span", { className: "mount" }),
-      make("p", { className: "eyebrow" }, phrase("sale-rehearsal")),
-      make("h3", {}, make("a", { href: lotLink(id) }, title)),
-      format === "timed" ? "" : make("a", { href: signInLink("room", id) }, phrase("room-display")),
-    );
-    card.dataset.sale = id;
-    return card;
-  });
   document.getElementById("no-sale")?.replaceWith(make("ul", { className: "sales" }));
-  document.querySelector("#coming ul")?.append(...cards);
+  document.querySelector("#coming ul")?.append(...rehearsals.map(rehearsalCard));
 }
 
-/** @param {Element} card */
-async function illustrate(card) {
-  const { items } = await api.get(`/sales/${card.getAttribute("data-sale")}/lots?limit=5`);
-  card.querySelector(".mount")?.append(...items.flatMap(photographsOf).slice(0, 1).map(thumbnail));
+/** @param {Sale} sale */
+function rehearsalCard({ id, title, format }) {
+  const caption = make(
+    "div",
+    { className: "caption" },
+    make("p", { className: "eyebrow" }, phrase("sale-rehearsal")),
+    make("h3", {}, make("a", { href: lotLink(id) }, title)),
+    make(
+      "p",
+      { className: "ways-in" },
+      make("a", { className: "view", href: `${lotLink(id)}?view=grid` }, phrase("all-lots")),
+      format === "timed" ? "" : make("a", { href: signInLink("room", id) }, phrase("room-display")),
+    ),
+  );
+  const card = make("li", {}, caption);
+  card.dataset.sale = id;
+  // A sale is listed whether or not its pictures come.
+  illustrate(card, id).catch(() => undefined);
+  return card;
+}
+
+/** @param {Element} card @param {string} sale */
+async function illustrate(card, sale) {
+  /** @type {{items: import("../client.js").Entry[]}} */
+  const { items } = await api.get(`/sales/${sale}/lots?limit=10`);
+  const photographs = items.flatMap((lot) => photographsOf(lot).slice(0, 1)).slice(0, PICTURES_OF_A_SALE);
+  const mounts = photographs.map((address, place) =>
+    make("span", { className: "mount" }, picture(address, place ? WIDTHS.card : WIDTHS.lot)),
+  );
+  if (mounts.length) card.prepend(make("div", { className: "pictures" }, ...mounts));
 }

@@ -3,8 +3,8 @@
 import { dayInZone } from "../shared/dates.js";
 import { byId, explain, make, show } from "../shared/dom.js";
 import { Currency } from "../shared/money.js";
-import { photographsOf, thumbnail } from "../shared/pictures.js";
-import { readPriceRange } from "../shared/price-range.js";
+import { photographsOf, picture, WIDTHS } from "../shared/pictures.js";
+import { readPriceRange, showPriceRange } from "../shared/price-range.js";
 import { lotLink } from "../shared/sign-in.js";
 
 /**
@@ -38,6 +38,8 @@ export class Search {
   #least = byId("least-price", HTMLInputElement);
   #most = byId("most-price", HTMLInputElement);
   #questions = 0;
+  /** The address's, as it was last searched for. */
+  #query = "";
 
   /** @param {Api} api @param {Sale[]} sales @param {string} [usualSale] Searched in place of all */
   constructor(api, sales, usualSale) {
@@ -48,6 +50,7 @@ export class Search {
     this.#currency.append(...currencies.map((code) => make("option", {}, code)));
     byId("currency-field").hidden = currencies.length < 2;
     byId("finding").hidden = !sales.length;
+    byId("finding").classList.remove("waiting");
     if (!sales.length) return;
 
     const form = byId("search-form", HTMLFormElement);
@@ -59,7 +62,8 @@ export class Search {
     for (const field of [this.#least, this.#most]) field.oninput = () => field.setCustomValidity("");
     // Few visitors open it, so few need the categories. A search brings them too.
     byId("filter").addEventListener("toggle", () => this.#read({ limit: "1" }).catch(() => undefined), { once: true });
-    addEventListener("popstate", () => this.#followAddress());
+    // A link to a part of the page changes no search.
+    addEventListener("popstate", () => location.search === this.#query || this.#followAddress());
     this.#followAddress();
   }
 
@@ -77,10 +81,12 @@ export class Search {
     const chosen = Object.entries({ ...choices, ...prices }).filter(([, value]) => value);
     const query = `?${new URLSearchParams([["q", this.#words.value.trim()], ...chosen])}`;
     if (query !== location.search) history.pushState(null, "", query);
+    this.#query = location.search;
     this.#find(searchInAddress());
   }
 
   #followAddress() {
+    this.#query = location.search;
     const search = searchInAddress();
     this.#words.value = search.q ?? "";
     this.#closed.value = search.closed ?? "";
@@ -89,10 +95,7 @@ export class Search {
     if ([...this.#currency.options].some(({ value }) => value === search.currency)) {
       this.#currency.value = search.currency;
     }
-    const currency = new Currency(this.#currency.value);
-    const typed = (amount = "") => (/^\d+$/.test(amount) ? currency.typed(Number(amount)) : "");
-    this.#least.value = typed(search.min_price);
-    this.#most.value = typed(search.max_price);
+    showPriceRange(new Currency(this.#currency.value), this.#least, this.#most, search);
     if (search.closed || search.category || search.currency) byId("filter", HTMLDetailsElement).open = true;
     if (Object.keys(search).length) this.#find(search);
     else byId("results").hidden = true;
@@ -149,7 +152,7 @@ export class Search {
     return make(
       "li",
       {},
-      make("span", { className: "mount" }, ...photographs.map(thumbnail)),
+      make("span", { className: "mount" }, ...photographs.map((address) => picture(address, WIDTHS.card))),
       make("p", { className: "eyebrow" }, [lot.sale_title, day].filter(Boolean).join(" · ")),
       make(
         "h3",

@@ -23,13 +23,18 @@ const HEADINGS = {
   privacy_notice: phrase("notice-privacy"),
 };
 
-/** Those that the house has set, each folded away. @param {House} house @param {(keyof typeof HEADINGS)[]} [names] */
-export function notices(house, names = ["viewing", "collection", "conditions", "privacy_notice"]) {
-  return names
-    .filter((name) => house[name])
-    .map((name) =>
-      make("details", {}, make("summary", {}, HEADINGS[name]), make("p", { className: "prose" }, house[name])),
-    );
+/** @typedef {keyof typeof HEADINGS} NoticeName */
+
+/** Those that the house has set. @param {Partial<Record<NoticeName, string | null>>} house @param {NoticeName[]} [names] */
+export function noticesOf(house, names = ["viewing", "collection", "conditions", "privacy_notice"]) {
+  return names.map((name) => ({ heading: HEADINGS[name], text: house[name] ?? "" })).filter(({ text }) => text);
+}
+
+/** Each folded away. @param {House} house @param {NoticeName[]} [names] */
+export function notices(house, names) {
+  return noticesOf(house, names).map(({ heading, text }) =>
+    make("details", {}, make("summary", {}, heading), make("p", { className: "prose" }, text)),
+  );
 }
 
 /** @param {House} house */

@@ -11,7 +11,8 @@ const MOST_READY = 6;
 export const WIDTHS = {
   lot: "(min-width: 60rem) 50vw, (-webkit-min-device-pixel-ratio: 2.5) 60vw, 90vw",
   room: "55vw",
-  card: "6rem",
+  card: "(min-width: 40rem) 15rem, (-webkit-min-device-pixel-ratio: 2.5) 30vw, 45vw",
+  row: "6rem",
   stamp: "3rem",
 };
 
@@ -42,7 +43,7 @@ export function picture(address, width, priority = "low") {
 
 /** @param {string} address */
 export function thumbnail(address) {
-  return picture(address, WIDTHS.card);
+  return picture(address, WIDTHS.row);
 }
 
 /** Every pixel that was stored. @param {string} address @param {string} alt */

@@ -15,3 +15,14 @@ export function readPriceRange(currency, least, most) {
   }
   return least.validity.valid && most.validity.valid ? range : undefined;
 }
+
+/**
+ * Fills the fields from what `readPriceRange` gave, as it has come back in an address.
+ * @param {import("./money.js").Currency} currency @param {HTMLInputElement} least @param {HTMLInputElement} most
+ * @param {Record<string, string>} range
+ */
+export function showPriceRange(currency, least, most, range) {
+  const typed = (amount = "") => (/^\d+$/.test(amount) ? currency.typed(Number(amount)) : "");
+  least.value = typed(range.min_price);
+  most.value = typed(range.max_price);
+}

@@ -38,13 +38,13 @@ fn mixed_lots() -> Value {
 }
 
 /// Its width tells it from the others.
-async fn upload_picture(api: &Api, path: &str, width: u32) {
+pub async fn upload_picture(api: &Api, path: &str, width: u32) {
     let mut png = Cursor::new(Vec::new());
     RgbImage::from_pixel(width, 48, Rgb([120, 80, 40])).write_to(&mut png, ImageFormat::Png).unwrap();
     api.request(Method::POST, path).body(png.into_inner()).send().await.unwrap().error_for_status().unwrap();
 }
 
-async fn await_picture(browser: &Browser, selector: &str, width: u32) {
+pub async fn await_picture(browser: &Browser, selector: &str, width: u32) {
     browser.await_probe("pictureWidth", json!([selector]), |seen| seen == width).await;
 }
 
@@ -52,11 +52,11 @@ async fn await_count(browser: &Browser, selector: &str, count: usize) {
     browser.await_probe("count", json!([selector]), |seen| seen == count).await;
 }
 
-async fn await_address(browser: &Browser, ending: &str) {
+pub async fn await_address(browser: &Browser, ending: &str) {
     eventually(ending, async || browser.address().await, |address| address.ends_with(ending)).await;
 }
 
-async fn await_rows(browser: &Browser, lots: &[&str]) {
+pub async fn await_rows(browser: &Browser, lots: &[&str]) {
     browser.await_probe("attributes", json!([ROWS, "data-lot"]), |seen| *seen == json!(lots)).await;
 }
 
@@ -148,8 +148,7 @@ async fn each_lot_has_an_address_that_can_be_gone_back_to() {
     desktop.visit("/bid#sale=evening").await;
     desktop.await_text("#waiting", "ask the house for a new one").await;
     desktop.visit("/sales/evening?page=2").await;
-    desktop.await_text("#lot-title", "Vase 49").await;
-    desktop.await_text("#catalogue", "Vase 50").await;
+    desktop.await_text("#catalogue", "Vase 49").await;
     desktop.visit("/sales/evening/lots/99").await;
     desktop.await_text("#missing", "This sale has no lot 99").await;
 }
@@ -248,6 +247,7 @@ async fn a_client_who_signs_in_finds_their_account_and_the_conditions_of_sale_ac
     assert_axe_finds_nothing(&phone).await;
 
     phone.click("#open-sales a").await;
+    phone.click("[data-lot='1']").await;
     phone.click_words("#bid", "Get a paddle").await;
     phone.await_text("#conditions", "sold as seen").await;
     assert_axe_finds_nothing(&phone).await;
@@ -312,7 +312,7 @@ async fn only_a_reserve_that_a_bid_was_seen_to_reach_is_called_met() {
     let sale = open_sale(&cluster, json!({}), lots).await;
     let [bidder] = sale.bidders().await;
     let desktop = Browser::start(&mut cluster, Screen::Desktop).await;
-    desktop.visit("/sales/evening").await;
+    desktop.visit("/sales/evening/lots/1").await;
     desktop.await_text("#reserve", "No reserve").await;
     bid_elsewhere(&sale, &bidder, "1", 30_000).await;
     desktop.await_text("#price", "£300").await;
@@ -429,7 +429,7 @@ async fn a_video_loads_only_when_asked_for_and_only_from_the_houses_service() {
     cluster.admin().put("/v1/house", &json!({"tax_name": "VAT"})).await;
     open_sale(&cluster, terms.clone(), vases(1)).await;
     let desktop = Browser::start(&mut cluster, Screen::Desktop).await;
-    desktop.visit("/sales/evening").await;
+    desktop.visit("/sales/evening/lots/1").await;
     desktop.await_text("#watch-video", "Watch the video").await;
     assert_eq!(desktop.probe("count", json!(["iframe"])).await, 0);
     desktop.click("#watch-video").await;

@@ -14,6 +14,7 @@ async fn someone_asks_to_register_is_approved_by_the_office_and_signs_in_elsewhe
     let sale = open_sale(&cluster, json!({}), vases(1)).await;
     let phone = Browser::start(&mut cluster, Screen::Phone).await;
     phone.visit(&format!("/sales/{}", sale.id)).await;
+    phone.click("[data-lot='1']").await;
     phone.await_text("#bid", "Register to bid").await;
     phone.click("#bid").await;
     phone.fill("#registration [name=name]", "Ada Marsh").await;

@@ -1,6 +1,9 @@
 //! The pages as a search engine or a chat reads them, with no script.
 
+use std::io::Cursor;
+
 use gavel_cluster_tests::{Api, Sale, Staff, assert_has, plain_lots};
+use image::{ImageFormat, Rgb, RgbImage};
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -41,7 +44,7 @@ async fn a_lots_page_has_its_text_as_text_its_picture_and_its_result_and_no_secr
         );
     }
     let open = page(api, "/sales/spring/lots/5A").await;
-    let image = format!("property=\"og:image\" content=\"http://{}{photograph}/1200.jpg\"", api.address);
+    let image = format!("property=\"og:image\" content=\"http://{}{photograph}/preview.jpg\"", api.address);
     for phrase in ["<title>Lot 5A: ", "og:title", &image, "Estimate £800.00 – £1,200.00", "Buyer’s premium 25%"] {
         assert!(open.contains(phrase), "{phrase} is not in {open}");
     }
@@ -53,6 +56,67 @@ async fn a_lots_page_has_its_text_as_text_its_picture_and_its_result_and_no_secr
     let sold = page(api, "/sales/spring/lots/5A").await;
     assert!(sold.contains("Sold for £900.00"), "{sold}");
     assert_has(&data_in(&sold)["offers"], json!({"price": "900.00", "availability": "https://schema.org/SoldOut"}));
+}
+
+#[tokio::test]
+async fn a_clerked_sale_is_placed_at_the_houses_address_and_a_timed_one_online() {
+    let cluster = cluster().await;
+    let api = &cluster.admin();
+    api.put("/v1/house", &json!({"name": "Marsh & Hale", "address": "14 Corn Street,\nLudlow\n\nSY8 1DA"})).await;
+    let clerked = json!({"format": "clerked", "starts_at": 4_023_541_800_000_u64, "first_closes_at": null});
+    Sale::draft(api, "room", clerked, plain_lots(1)).await.open().await;
+    Sale::draft(api, "web", json!({}), plain_lots(1)).await.open().await;
+    let online = |sale| json!({"@type": "VirtualLocation", "url": format!("http://{}/sales/{sale}", api.address)});
+
+    let in_the_room = page(api, "/sales/room").await;
+    let address = json!({"@type": "PostalAddress", "name": "14 Corn Street, Ludlow, SY8 1DA"});
+    let place = json!({"@type": "Place", "name": "Marsh & Hale", "address": address});
+    assert_eq!(data_in(&in_the_room)["location"], json!([place, online("room")]));
+    assert_eq!(data_in(&in_the_room)["startDate"], "2097-07-01T18:30:00+00:00");
+    assert!(in_the_room.contains("<p>14 Corn Street, Ludlow, SY8 1DA</p>"), "{in_the_room}");
+
+    let timed = data_in(&page(api, "/sales/web").await);
+    assert_eq!(timed["location"], online("web"));
+    assert_eq!(timed["eventAttendanceMode"], "https://schema.org/OnlineEventAttendanceMode");
+}
+
+#[tokio::test]
+async fn the_picture_that_a_chat_is_given_is_under_600_kb_however_noisy_the_photograph() {
+    let cluster = cluster().await;
+    let sale = Sale::draft(&cluster.admin(), "rugs", json!({}), plain_lots(1)).await;
+    let mut seed = 1_u64;
+    let mut noise = || {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (seed >> 56) as u8
+    };
+    let mut jpeg = Cursor::new(Vec::new());
+    let pixels = RgbImage::from_fn(1_200, 1_200, |_, _| Rgb([noise(), noise(), noise()]));
+    pixels.write_to(&mut jpeg, ImageFormat::Jpeg).unwrap();
+    let upload = sale.api.request(Method::POST, &sale.path("/lots/1/photographs")).body(jpeg.into_inner());
+    let stored: Value = upload.send().await.unwrap().json().await.unwrap();
+    sale.open().await;
+    let bytes_at = async |path: &str| sale.api.try_get(path).await.unwrap().expect_success(path).body.len();
+    assert!(bytes_at(&format!("{}/1200.jpg", stored["url"].as_str().unwrap())).await > 600_000, "too little noise");
+
+    let tag = format!("property=\"og:image\" content=\"http://{}", sale.api.address);
+    for path in ["/", "/sales/rugs", "/sales/rugs/lots/1"] {
+        let page = page(&sale.api, path).await;
+        let (image, _) = page.split_once(&tag).unwrap().1.split_once('"').unwrap();
+        assert!(bytes_at(image).await < 600_000, "{path}");
+    }
+}
+
+#[tokio::test]
+async fn a_lots_page_leads_to_its_neighbours() {
+    let cluster = cluster().await;
+    let api = &cluster.admin();
+    Sale::draft(api, "real", json!({}), plain_lots(2)).await.open().await;
+    let first = page(api, "/sales/real/lots/1").await;
+    assert!(first.contains("rel=\"next\" href=\"/sales/real/lots/2\""));
+    assert!(!first.contains("rel=\"prev\" href=\"/sales"));
+    let last = page(api, "/sales/real/lots/2").await;
+    assert!(last.contains("rel=\"prev\" href=\"/sales/real/lots/1\""));
+    assert!(!last.contains("rel=\"next\" href=\"/sales"));
 }
 
 #[tokio::test]
