@@ -45,9 +45,10 @@ export function Empty({ title, action, children }: { title: string; action?: Rea
 
 export function Failure({ error }: { error: unknown }) {
   return (
-    <Notice tone="bad" title={isRefusal(error) ? undefined : "This could not be loaded. Trying again…"}>
+    <div className="failure callout tone-bad" role="alert">
+      {!isRefusal(error) && <strong className="callout-title">This could not be loaded. Trying again…</strong>}
       {explain(error)}
-    </Notice>
+    </div>
   );
 }
 

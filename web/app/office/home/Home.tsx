@@ -16,7 +16,7 @@ export function Home() {
   if (!can("read")) return <Redirect to="/office/sales" />;
   const actions = can("change") && (
     <>
-      <ButtonLink to="/office/stock/new">Take in goods</ButtonLink>
+      <ButtonLink to="/office/stock/new">Take goods in</ButtonLink>
       <ButtonLink to="/office/new-sale" kind="primary" icon="plus">
         New sale
       </ButtonLink>
@@ -52,6 +52,7 @@ export function Home() {
 }
 
 function Figures({ unpaid, uncollected, sellers_due, in_stock }: Today) {
+  const { can } = useSession();
   const people = (sums: Today["unpaid"]) => sums.reduce((total, { count }) => total + count, 0);
   return (
     <Stats>
@@ -73,7 +74,12 @@ function Figures({ unpaid, uncollected, sellers_due, in_stock }: Today) {
         note={counted(uncollected.clients, "buyer")}
         to="/office/money/uncollected"
       />
-      <Stat label="In stock" value={counted(in_stock, "item")} note="Not yet in a sale" to="/office/stock" />
+      <Stat
+        label="In stock"
+        value={counted(in_stock, "item")}
+        note="Not yet in a sale"
+        to={can("change") ? "/office/stock" : undefined}
+      />
     </Stats>
   );
 }

@@ -1,6 +1,6 @@
 import { Component, type ReactNode } from "react";
 import { useSession } from "../../api";
-import { Button, ButtonLink, Card, Empty, matchPath, Page, usePath } from "../../ui";
+import { Button, ButtonLink, Empty, matchPath, Page, usePath } from "../../ui";
 import { routes } from "../routes";
 
 const TO_HOME = <ButtonLink to="/office">Go to the home page</ButtonLink>;
@@ -14,7 +14,7 @@ export function CurrentView() {
     if (!params) continue;
     if (!can(needs)) return <DeadEnd title="Not for your role" words="Ask a manager, if you need this page." />;
     // Another sale or client starts afresh. Another tab of the same one keeps its frame, and so the focus.
-    const subject = Object.values(params).slice(0, pattern.split("/:")[1]?.endsWith("?") ? 0 : 1);
+    const subject = Object.keys(params).flatMap((name) => (pattern.includes(`:${name}?`) ? [] : params[name]));
     return (
       <FaultBoundary key={[pattern, ...subject].join(" ")} path={path}>
         <View params={params} />
@@ -27,9 +27,9 @@ export function CurrentView() {
 function DeadEnd({ title, words, action = TO_HOME }: { title: string; words: string; action?: ReactNode }) {
   return (
     <Page title={title} narrow>
-      <Card>
+      <div className="dead-end card">
         <Empty title={words} action={action} />
-      </Card>
+      </div>
     </Page>
   );
 }

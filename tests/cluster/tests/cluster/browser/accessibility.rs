@@ -22,8 +22,12 @@ pub async fn assert_controls_are_named(browser: &Browser) {
     }
 }
 
-/// Runs every rule of axe-core on the page as it stands.
 pub async fn assert_axe_finds_nothing(browser: &Browser) {
+    assert_eq!(axe_violations(browser).await, Vec::<String>::new(), "at {}", browser.address().await);
+}
+
+/// Runs every rule of axe-core on the page as it stands.
+pub async fn axe_violations(browser: &Browser) -> Vec<String> {
     static AXE: LazyLock<String> = LazyLock::new(|| {
         let found = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/find-axe")).output().unwrap();
         assert!(found.status.success(), "{}", String::from_utf8_lossy(&found.stderr));
@@ -32,7 +36,7 @@ pub async fn assert_axe_finds_nothing(browser: &Browser) {
     if browser.probe("hasAxe", json!([])).await == false {
         browser.devtools("Runtime.evaluate", json!({"expression": *AXE})).await;
     }
-    assert_eq!(browser.probe("axeViolations", json!([])).await, json!([]), "at {}", browser.address().await);
+    serde_json::from_value(browser.probe("axeViolations", json!([])).await).unwrap()
 }
 
 pub async fn tab_to(browser: &Browser, selector: &str) {

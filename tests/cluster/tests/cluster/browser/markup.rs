@@ -49,10 +49,17 @@ async fn markup_in_a_title_a_name_and_an_announcement_is_shown_as_text_on_every_
     browser.await_text("#standing", "You are leading").await;
 
     browser.visit(&link("office", &sale, ADMIN_TOKEN)).await;
+    assert_shown_as_text(&browser, &[("h1", "sale")]).await;
+    browser.press_button("Catalogue").await;
+    assert_shown_as_text(&browser, &[("#lots", "lot")]).await;
+    browser.press_button("Bidders").await;
+    assert_shown_as_text(&browser, &[("#bidders", "name")]).await;
+    browser.press_button("The day").await;
     browser.fill("#clerk-name", &markup("clerk")).await;
     browser.click("#add-clerk").await;
-    let in_the_office = [("#sale-title", "sale"), ("#lots", "lot"), ("#bidders", "name"), ("#links", "clerk")];
-    assert_shown_as_text(&browser, &in_the_office).await;
+    assert_shown_as_text(&browser, &[("#links", "clerk")]).await;
+    browser.press_button("Today").await;
+    assert_shown_as_text(&browser, &[("#next-sales", "sale")]).await;
 
     browser.visit("/?q=lot").await;
     assert_shown_as_text(&browser, &[("#coming", "sale"), ("#found-lots", "sale"), ("#found-lots", "lot")]).await;
@@ -67,7 +74,7 @@ async fn no_page_runs_an_inline_script_takes_an_inline_style_or_reaches_another_
     let other_origin = format!("http://{}/", cluster.site.reserve_address());
     let browser = Browser::start(&mut cluster, Screen::Desktop).await;
 
-    for page in ["", "sales/evening", "clerk", "room", "office"] {
+    for page in ["", "sales/evening", "clerk", "room", "office", "account"] {
         browser.visit(&format!("/{page}#sale={}", sale.id)).await;
         browser.assert_faultless().await;
         let refused = browser.probe("breachPolicy", json!([other_origin])).await;

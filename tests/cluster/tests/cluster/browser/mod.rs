@@ -12,6 +12,7 @@ mod clocks;
 mod desk;
 mod driver;
 mod engine;
+mod every_view;
 mod hammer;
 mod lost_gateway;
 mod markup;

@@ -14,6 +14,7 @@
   let mostRows = 0;
   let actionGate;
   let actionsSent = 0;
+  let unanswered = 0;
   let spoiledAnswers = [];
 
   // For WebKit, whose driver keeps no log.
@@ -48,7 +49,8 @@
       if (status === 0) throw new TypeError("The answer was lost.");
       return status ? new Response("", { status }) : answer;
     }
-    return trueFetch(address, options);
+    unanswered++;
+    return trueFetch(address, options).finally(() => unanswered--);
   };
 
   function stopHolding() {
@@ -128,6 +130,13 @@
       ),
     takeFaults: () => faults.splice(0),
     engine: () => navigator.vendor,
+    /** As Back or Forward would, with no reload. */
+    async goTo(address) {
+      history.pushState(null, "", address);
+      dispatchEvent(new PopStateEvent("popstate"));
+      await nextFrame();
+    },
+    isDrawn: () => all("h1").length > 0 && all(".loading").length === 0 && unanswered === 0,
     first: (selector) => all(selector)[0],
     count: (selector) => all(selector).length,
     usable: (selector, label = "") =>
