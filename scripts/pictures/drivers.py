@@ -123,7 +123,16 @@ class Browser:
 
     def fill(self, selector, text):
         events = "for (const type of ['input', 'change']) found.dispatchEvent(new Event(type, { bubbles: true }));"
-        self.wait(selector, then=f"found.value = {json.dumps(text)}; {events}")
+        # React takes no notice of a value that is set through the element's own property.
+        setter = "Object.getOwnPropertyDescriptor(Object.getPrototypeOf(found), 'value').set"
+        self.wait(selector, then=f"found.focus(); {setter}.call(found, {json.dumps(text)}); {events}")
+
+    def fill_in(self, label, text):
+        """Fills the field with this label, in the dialog if one is open."""
+        script = """const place = document.querySelector('dialog[open]') ?? document;
+            return [...place.querySelectorAll('label')].find((it) => it.textContent === arguments[0])?.htmlFor;"""
+        field = eventually(f"the field {label!r}", lambda: self.run(script, label))
+        self.fill(f"[id='{field}']", text)
 
     def scroll_to(self, selector, words=""):
         self.wait(selector, words, "scrollBy(0, found.getBoundingClientRect().top - 70);")
@@ -134,7 +143,7 @@ class Browser:
 
     def picture(self):
         """What is on the screen, as WebP, once its pictures have come and it has stopped moving."""
-        is_still = """return [...document.images].every((it) => it.complete || !it.checkVisibility() ||
+        is_still = """return !document.querySelector('.loading') && [...document.images].every((it) => it.complete || !it.checkVisibility() ||
             it.getBoundingClientRect().top > innerHeight) &&
             document.getAnimations().every((it) => it.playState !== 'running' || it.effect.getTiming().iterations > 9);"""
         self.run("return new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));")

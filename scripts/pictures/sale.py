@@ -10,7 +10,7 @@ from pathlib import Path
 
 import drivers
 
-DESKTOP, TALL, PHONE = (1200, 760), (1200, 1000), (390, 780)
+DESKTOP, TALL, PHONE = (1360, 800), (1360, 1000), (390, 780)
 SALE = "/sales/winter"
 HOUSE = {
     "name": "Example Auction Rooms",
@@ -58,6 +58,11 @@ def write_spreadsheet(path, lots):
             sheet.writerow([lot["lot"], lot["title"], *pounds, lot["seller"]])
 
 
+def ten_in_the_morning(days):
+    day = datetime.datetime.now(datetime.timezone.utc) + datetime.timedelta(days=days)
+    return int(day.replace(hour=10, minute=0, second=0).timestamp()) * 1000
+
+
 class Walk:
     def __init__(self, house, page, pictures):
         self.house, self.page, self.pictures = house, page, pictures
@@ -67,8 +72,10 @@ class Walk:
         (self.pictures / f"{name}.webp").write_bytes(self.page.picture())
         print(f"{name}.webp", flush=True)
 
-    def office(self, place="sale=winter", size=DESKTOP):
-        self.page.visit(f"{self.house.origin}/office#{place}&token={self.house.token}", size)
+    def office(self, path=SALE, size=DESKTOP):
+        self.page.visit(f"{self.house.origin}/office{path}#token={self.house.token}", size)
+        # This house is thrown away, so it has no mail server and no second disk, of which a manager is warned.
+        self.page.wait("#view", then="document.getElementById('house-warnings').hidden = true;")
 
     def as_bidder(self, paddle, path, size):
         self.page.visit(f"{self.house.origin}{SALE}{path}#token={self.tokens[paddle]}", size)
@@ -86,18 +93,16 @@ class Walk:
             client = {"id": code.lower(), "name": name, "email": f"{code.lower()}@example.com", "seller_code": code}
             self.house.ask("POST", "/clients", [client])
             self.house.ask("PUT", f"/clients/{client['id']}/bank", {"bank": {"holder": name, "account": "00001234"}})
-        day = datetime.datetime.now(datetime.timezone.utc) + datetime.timedelta(days=14)
-        starts_at = int(day.replace(hour=10, minute=0, second=0).timestamp()) * 1000
-        self.house.ask("PUT", SALE, {"title": "The Winter Sale", "starts_at": starts_at})
+        self.house.ask("PUT", SALE, {"title": "The Winter Sale", "starts_at": ten_in_the_morning(days=14)})
 
     def catalogue(self, lots, spreadsheet):
         write_spreadsheet(spreadsheet, lots)
-        self.office(size=TALL)
-        self.page.wait("#sale-state", "draft")
-        self.page.choose_file("#catalogue-file", spreadsheet)
+        self.office(f"{SALE}/catalogue", TALL)
+        self.page.click("button", "Import a spreadsheet")
+        self.page.wait("dialog")
+        self.page.choose_file("#import-file", spreadsheet)
         self.page.fill("[name=column-title]", "1")
         self.page.wait("#import-preview", "12 new lots")
-        self.page.scroll_to("#catalogue-check")
         self.save("import")
         self.page.click("#import")
         self.page.wait("#message", "12 lots added")
@@ -107,19 +112,20 @@ class Walk:
         for lot in lots[:-1]:
             for file in lot["files"]:
                 self.house.ask("POST", f"{SALE}/lots/{lot['lot']}/photographs", file)
-        self.office(size=TALL)
+        self.office(f"{SALE}/catalogue", TALL)
+        self.page.wait("#lots img")
+        self.save("catalogue")
         self.page.click("[aria-label='Edit lot 2']")
         self.page.wait("dialog .gallery img")
         self.save("lot-form")
 
     def open(self):
         self.office()
-        self.page.wait("#lots", "barometer")
         self.page.click("#open-sale")
         self.page.wait("#opening-facts", "25%")
         self.save("opening")
         self.page.click("dialog button.primary", "Open the sale")
-        self.page.wait("#sale-state", "open")
+        self.page.wait("#sale-state", "Open")
         self.page.visit(f"{self.house.origin}/?q=brass", TALL)
         self.page.wait("main", "telescope")
         self.save("front")
@@ -132,17 +138,23 @@ class Walk:
             self.tokens[registered["paddle"]] = registered["token"]
         applicant = {"name": "Eli Novak", "email": "eli@example.com"}
         drivers.request("POST", f"{self.house.origin}/v1{SALE}/registrations", applicant)
-        self.office(size=(1200, 620))
-        self.page.wait("#lots", "barometer")
+        self.office(f"{SALE}/bidders")
         self.page.wait("#bidders", "Eli Novak")
-        self.page.scroll_to("h2", "Bidders")
         self.save("bidders")
 
         for lot, paddle, pounds in [("1", 103, 160), ("3", 103, 200), ("4", 102, 900)]:
             self.on_lot(lot, "absentee_bid", paddle=paddle, amount=pounds * 100)
         for lot in ["2", "4"]:
             self.house.act(SALE, "book_telephone", lot=lot, paddle=104)
-        self.office("view=book&sale=winter")
+        self.office(f"{SALE}/absentee")
+        self.page.click("button", "Take absentee bids")
+        self.page.fill_in("Bidder", "Ada")
+        self.page.click("[role=option]", "Ada Marsh")
+        self.page.fill_in("Lot", "5")
+        self.page.fill_in("Maximum", "130")
+        self.save("absentee")
+        self.page.click("dialog button", "Cancel")
+        self.office(f"{SALE}/print/book")
         self.page.wait("#paper", "Dina Patel")
         self.save("book")
 
@@ -213,16 +225,46 @@ class Walk:
         for invoice in invoices():
             if invoice["paddle"] != 101:
                 self.house.act(f"/clients/{invoice['client']}", "pay", invoice=invoice["number"], method="card")
-        self.office(size=TALL)
-        self.page.wait("#lots", "barometer")
+        self.office()
         self.page.wait("#outstanding", "£")
         self.save("office")
-        self.office("view=counter&buyer=ada", TALL)
+        self.office(f"{SALE}/results", TALL)
+        self.page.wait("#results", "barometer")
+        self.save("results")
+        self.office("/money/counter?client=ada", TALL)
         self.page.wait(".hand-over")
         self.save("counter")
-        self.office("view=sellers&sale=winter", (1200, 920))
+        self.office(f"{SALE}/sellers", TALL)
         self.page.wait("#balance", "to settle")
         self.save("sellers")
+
+    def take_in(self, lots):
+        """Goods for the next sale, which are some of the demo's lots again."""
+        self.office("/stock/new?seller=cole", TALL)
+        self.page.fill_in("Location", "Bay 3")
+        for label, text in [("Title", lots[0]["title"]), ("Low estimate", "150"), ("High estimate", "250")]:
+            self.page.fill_in(label, text)
+        self.save("intake")
+        self.page.click("button", "Discard")
+
+        for bay, code in enumerate(SELLERS, start=1):
+            goods = [lot for lot in lots if lot["seller"] == code]
+            fields = ["title", "estimate_low", "estimate_high"]
+            items = [{field: lot[field] for field in fields} | {"location": f"Bay {bay}"} for lot in goods]
+            taken = self.house.ask("POST", "/consignments", {"id": code, "seller": code.lower(), "items": items})
+            for item, lot in zip(taken["items"], goods):
+                self.house.ask("POST", f"/items/{item['item']}/photographs", lot["files"][0])
+        self.office("/stock")
+        self.page.wait("tbody img")
+        self.save("stock")
+
+    def next_morning(self):
+        self.house.ask("PUT", "/sales/spring", {"title": "The Spring Sale", "starts_at": ten_in_the_morning(days=70)})
+        enquiry = {"id": "clock", "kind": "valuation", "name": "Eli Novak", "email": "eli@example.com"}
+        self.house.ask("POST", "/enquiries", enquiry | {"message": "What might my bracket clock fetch?"})
+        self.office("")
+        self.page.wait("#tasks", "enquiry")
+        self.save("today")
 
 
 def main(binary, pictures):
@@ -237,6 +279,8 @@ def main(binary, pictures):
             walk.register()
             walk.sell(lots)
             walk.settle()
+            walk.take_in(lots)
+            walk.next_morning()
 
 
 if __name__ == "__main__":
