@@ -1,5 +1,5 @@
 import { list, put, useList, useSession } from "../../api";
-import { Card, Form, folded, Link, Notice, navigate, Page, TextField, to, useForm, useParam } from "../../ui";
+import { Form, folded, Link, Notice, navigate, Page, TextField, to, useForm, useParam } from "../../ui";
 import { refuseForStaff } from "./import/wording";
 import { type Sale, salePath } from "./sale";
 import { premiumOf, type SomeTerms, sellersChargesOf, taxOf } from "./terms/rates";
@@ -33,28 +33,26 @@ export function NewSale() {
   });
   const id = form.values.id ?? idFor(form.values.title);
   return (
-    <Page title="New sale" back={ALL_SALES} narrow>
+    <Page title="New sale" back={ALL_SALES}>
       <UsualTerms usual={usual} />
-      <Card id="terms">
-        <Form form={form} submit="Create the sale" submitId="create">
-          <SaleFields form={form}>
-            <TextField
-              label="Name in links"
-              name="id"
-              hint={`${location.host}/sales/${id || "…"}`}
-              pattern="[a-z0-9][a-z0-9\-]{0,63}"
-              title="Small letters, figures and hyphens"
-              value={id}
-              onChange={(typed) => form.set({ id: typed })}
-              required
-            />
-          </SaleFields>
-          <BuyersFields form={form} />
-          <SellersFields form={form} />
-          <BiddingFields form={form} />
-          <PublishingFields form={form} />
-        </Form>
-      </Card>
+      <Form form={form} submit="Create the sale" submitId="create">
+        <SaleFields form={form}>
+          <TextField
+            label="Name in links"
+            name="id"
+            hint={`${location.host}/sales/${id || "…"}`}
+            pattern="[a-z0-9][a-z0-9\-]{0,63}"
+            title="Small letters, figures and hyphens"
+            value={id}
+            onChange={(typed) => form.set({ id: typed })}
+            required
+          />
+        </SaleFields>
+        <BuyersFields form={form} />
+        <SellersFields form={form} />
+        <BiddingFields form={form} />
+        <PublishingFields form={form} />
+      </Form>
     </Page>
   );
 }

@@ -78,7 +78,7 @@ export function SaleList() {
               cell: (sale) => <SaleBadges sale={sale} />,
             },
             can("read") && {
-              heading: "So far",
+              heading: "Lots and bidders",
               cell: (sale) => {
                 const counts = countsOf(sale);
                 if (!counts) return null;

@@ -3,7 +3,7 @@
 import type { ComponentType } from "react";
 import { inWords } from "../../../pages/shared/staff-words.js";
 import { type Ability, useSession } from "../../api";
-import { Button, ButtonLink, Empty, formatTime, openDialog, Page, Tabs, to, type ViewProps } from "../../ui";
+import { Button, Empty, formatTime, Link, openDialog, Page, Tabs, to, type ViewProps } from "../../ui";
 import { CollectionStage, InvoicesStage, SellersStage } from "../money/sale-stages";
 import { AbsenteeStage } from "./absentee/AbsenteeStage";
 import { SaleBadges } from "./badges";
@@ -48,6 +48,7 @@ function Stages({ sale, name }: OfSale & { name: string }) {
   const { can } = useSession();
   const stages = STAGES.filter(({ needs = "read" }) => can(needs));
   const stage = stages.find((other) => other.name === name);
+  const isDraft = sale.state === "draft";
   const date = dateOf(sale);
   const summary = [
     `${inWords(sale.format)} sale`,
@@ -59,18 +60,25 @@ function Stages({ sale, name }: OfSale & { name: string }) {
       title={sale.title}
       back={ALL_SALES}
       badge={<SaleBadges id="sale-state" sale={sale} />}
-      subtitle={summary.filter(Boolean).join(" · ")}
+      subtitle={
+        <>
+          {summary.filter(Boolean).join(" · ")}
+          {!isDraft && (
+            <>
+              {" · "}
+              <Link to={publicAddress(sale)} target="_blank">
+                Public page
+              </Link>
+            </>
+          )}
+        </>
+      }
       actions={
-        sale.state === "draft" ? (
-          can("change") && (
-            <Button id="open-sale" kind="primary" onClick={() => openDialog(<OpenDialog sale={sale} />)}>
-              Open the sale
-            </Button>
-          )
-        ) : (
-          <ButtonLink to={publicAddress(sale)} target="_blank">
-            Public page
-          </ButtonLink>
+        isDraft &&
+        can("change") && (
+          <Button id="open-sale" kind="primary" onClick={() => openDialog(<OpenDialog sale={sale} />)}>
+            Open the sale
+          </Button>
         )
       }
       tabs={<Tabs label="Stages" tabs={stages.map(({ name, label }) => ({ label, to: to.sale(sale.id, name) }))} />}

@@ -107,7 +107,10 @@ function AbsenteeBids({ sale, book }: BookProps) {
             cell: ({ amount, paddle, line }) => (
               <TwoLines
                 main={<b>{currencyOf(sale.currency).format(amount)}</b>}
-                note={line.absentee[0].paddle !== paddle && "Not the highest"}
+                note={
+                  line.absentee[0].paddle !== paddle &&
+                  (line.absentee[0].amount === amount ? "Equal, but later" : "Not the highest")
+                }
               />
             ),
           },

@@ -147,12 +147,14 @@ function Tools({ sale }: OfSale) {
       <Menu
         label="More"
         items={[
-          { label: "Import a spreadsheet", onSelect: () => openDialog(<BiddersImport sale={sale} />) },
           { label: "Invite them all", onSelect: () => openDialog(<InviteDialog sale={sale.id} />) },
           { label: "Renew their links", onSelect: () => openDialog(<RenewLinksDialog sale={sale} />) },
           { label: "Print the list", to: to.sale(sale.id, "print/bidders") },
         ]}
       />
+      <Button icon="upload" onClick={() => openDialog(<BiddersImport sale={sale} />)}>
+        Import a spreadsheet
+      </Button>
       <Button id="add-bidder" icon="plus" onClick={() => openDialog(<Desk sale={sale} />)}>
         Register a bidder
       </Button>

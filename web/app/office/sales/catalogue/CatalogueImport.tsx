@@ -4,7 +4,8 @@ import type { Entry, Imported } from "../../../api/schema";
 import { CheckboxField, currencyOf, DataTable, Money, SelectField, TwoLines, toast } from "../../../ui";
 import { ImportDialog } from "../import/ImportDialog";
 import { labelOf } from "../import/wording";
-import { type OfSale, salePath } from "../sale";
+import { type OfSale, salePath, sellerInWords, useSellersByCode } from "../sale";
+import { UnknownSellers } from "./UnknownSellers";
 
 const START_SHARES = [10, 20, 25, 30, 40, 50, 60, 70, 75, 80, 90, 100].map((share) => ({
   value: String(share),
@@ -52,7 +53,9 @@ export function CatalogueImport({ sale }: OfSale) {
   );
 }
 
-function Preview({ sale: { currency }, reply }: OfSale & { reply: Imported }) {
+function Preview({ sale, reply }: OfSale & { reply: Imported }) {
+  const { currency } = sale;
+  const sellers = useSellersByCode(sale);
   const { added, amended, unchanged, reordered } = reply;
   const lots = reply.lots ?? [];
   const changes = reply.changes as Record<string, string[]>;
@@ -64,6 +67,7 @@ function Preview({ sale: { currency }, reply }: OfSale & { reply: Imported }) {
         {counted(added.length, "new lot")}, {amended.length} amended, {unchanged} unchanged.
         {reordered && " The running order changes."}
       </h3>
+      <UnknownSellers codes={lots.flatMap(({ seller }) => (seller && !sellers.has(seller) ? seller : []))} />
       {lots.length > 0 && (
         <DataTable
           label="Changes"
@@ -75,7 +79,7 @@ function Preview({ sale: { currency }, reply }: OfSale & { reply: Imported }) {
           search={(lot) => [lot.lot, lot.title, changeOf(lot)]}
           columns={[
             { heading: "Lot", cell: (lot) => <TwoLines main={lot.title} note={`Lot ${lot.lot} · ${changeOf(lot)}`} /> },
-            { heading: "Seller", cell: ({ seller }) => seller },
+            { heading: "Seller", cell: ({ seller }) => seller && sellerInWords(seller, sellers) },
             { heading: "Estimate", align: "right", cell: (lot) => currencyOf(currency).estimate(lot) },
             {
               heading: "Start",

@@ -19,7 +19,12 @@ export function LotCell({ sale, lot }: OfSale & { lot: Lot }) {
 export function SellerCell({ code, sellers }: { code?: string | null; sellers: Sellers }) {
   if (!code) return <span className="quiet">None</span>;
   const { client, name = code } = sellers.get(code) ?? {};
-  return <TwoLines main={client ? <Link to={to.client(client)}>{name}</Link> : name} note={name !== code && code} />;
+  const named = (
+    <span className="seller-name" title={name}>
+      {client ? <Link to={to.client(client)}>{name}</Link> : name}
+    </span>
+  );
+  return <TwoLines main={named} note={name !== code && code} />;
 }
 
 /** As "Ann Oak, paddle 7", or "the room". */

@@ -85,13 +85,14 @@ export function ImportDialog<Reply extends ImportReply>(props: ImportDialogProps
         <div role="status">{file && <Verdict faults={faults} warnings={checked?.warnings} />}</div>
         <FaultList id="import-faults" faults={faults} warnings={checked?.warnings} />
         {file && options?.(faults)}
-        <SheetChoices sheet={sheet} faults={faults} />
-        {checked && (
-          <div id="import-preview" className="stack">
-            {preview(checked)}
-            <Unused reply={checked} />
-          </div>
-        )}
+        <SheetChoices sheet={sheet} faults={faults}>
+          {checked && (
+            <div id="import-preview" className="stack">
+              {preview(checked)}
+              <Unused reply={checked} />
+            </div>
+          )}
+        </SheetChoices>
       </div>
     </Dialog>
   );

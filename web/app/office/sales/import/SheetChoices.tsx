@@ -1,5 +1,6 @@
 // The lists from which a spreadsheet's worksheet, encoding and columns are chosen, beside its first rows.
 
+import type { ReactNode } from "react";
 import { Button, SelectField } from "../../../ui";
 import { FirstRows } from "./FirstRows";
 import type { Sheet, SheetKind, SheetPreview } from "./useSheet";
@@ -39,10 +40,17 @@ interface ChooserProps {
   preview: SheetPreview;
 }
 
-/** `faults` are those of the file's last check. */
-export function SheetChoices({ sheet, faults = [] }: { sheet: Sheet; faults?: string[] }) {
+export interface SheetChoicesProps {
+  sheet: Sheet;
+  /** Of the file's last check. */
+  faults?: string[];
+  /** Under the first rows. */
+  children?: ReactNode;
+}
+
+export function SheetChoices({ sheet, faults = [], children }: SheetChoicesProps) {
   const { preview, chosen, kind } = sheet;
-  if (!preview) return null;
+  if (!preview) return <>{children}</>;
   // A list cannot be changed to what it shows, so one whose column a fault doubts is emptied.
   const [, doubted] = /may change what its amounts mean.* --map (\w+)=/.exec(faults.join("\n")) ?? [];
   const isMain = (field: string) =>
@@ -75,7 +83,10 @@ export function SheetChoices({ sheet, faults = [] }: { sheet: Sheet; faults?: st
           {preview.fields.filter((field) => !isMain(field)).map(chooser)}
         </details>
       </div>
-      <FirstRows sheet={sheet} preview={preview} />
+      <div className="stack">
+        <FirstRows sheet={sheet} preview={preview} />
+        {children}
+      </div>
     </div>
   );
 }

@@ -58,7 +58,7 @@ const Line = memo(function Line({ line, currency, sellers }: { line: BookLine; c
             "None"
           )}
         </td>
-        <td>
+        <td className="absentees">
           {line.absentee.map(({ paddle, name, amount, channel }) => (
             <TwoLines
               key={paddle}

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import {
   CheckboxField,
   DateTimeField,
-  FieldGroup,
+  Fields,
   type FormState,
   MoneyField,
   NumberField,
@@ -15,6 +15,7 @@ import {
   TextField,
   TiersField,
 } from "../../../ui";
+import { Section } from "../../settings/Section";
 import { CommissionFields } from "./commission";
 import { TAX_SCHEMES } from "./rates";
 import type { TypedTerms } from "./typed-terms";
@@ -55,12 +56,20 @@ export interface TermsFieldsProps {
 
 const NONE_FIXED = () => false;
 
+export function TermsSection({ title, note, children }: { title: string; note: string; children: ReactNode }) {
+  return (
+    <Section title={title} note={note}>
+      <Fields>{children}</Fields>
+    </Section>
+  );
+}
+
 /** With `children`, such as a new sale's name in links, after the title. */
 export function SaleFields({ form, isFixed = NONE_FIXED, children }: TermsFieldsProps & { children?: ReactNode }) {
   const { format, time_zone } = form.values;
   const date = format === "timed" ? "first_closes_at" : "starts_at";
   return (
-    <FieldGroup legend="The sale">
+    <TermsSection title="The sale" note="A live sale starts by itself at its time. A clerked one waits for its clerk.">
       <TextField label="Title" {...form.field("title")} required maxLength={300} wide={!children} />
       {children}
       <FormatFields form={form} isFixed={isFixed} />
@@ -77,7 +86,7 @@ export function SaleFields({ form, isFixed = NONE_FIXED, children }: TermsFields
         {...form.field("rehearsal")}
         disabled={isFixed("rehearsal")}
       />
-    </FieldGroup>
+    </TermsSection>
   );
 }
 
@@ -99,7 +108,10 @@ export function FormatFields({ form, isFixed = NONE_FIXED }: TermsFieldsProps) {
 
 export function BuyersFields({ form, isFixed = NONE_FIXED }: TermsFieldsProps) {
   return (
-    <FieldGroup legend="What buyers pay">
+    <TermsSection
+      title="What buyers pay"
+      note="Opening a sale fixes these. Each tier’s rate applies to its own part of the price."
+    >
       <TiersField
         label="Buyer’s premium"
         currency={form.values.currency}
@@ -116,14 +128,14 @@ export function BuyersFields({ form, isFixed = NONE_FIXED }: TermsFieldsProps) {
         {...form.field("royalty")}
         disabled={isFixed("royalty")}
       />
-    </FieldGroup>
+    </TermsSection>
   );
 }
 
 export function SellersFields({ form }: TermsFieldsProps) {
   const { currency } = form.values;
   return (
-    <FieldGroup legend="What sellers pay" note="A seller’s or a lot’s own rate takes the place of these.">
+    <TermsSection title="What sellers pay" note="A seller’s or a lot’s own rate takes the place of these.">
       <CommissionFields label="Sellers’ commission" currency={currency} {...form.field("commission")} />
       <PercentField label="Insurance" placeholder="None" {...form.field("insurance_percent")} />
       <MoneyField label="Fee for each lot" currency={currency} placeholder="None" {...form.field("lot_fee")} />
@@ -134,7 +146,7 @@ export function SellersFields({ form }: TermsFieldsProps) {
         {...form.field("unsold_fee")}
       />
       <PercentField label="Tax on what sellers pay" placeholder="None" {...form.field("sellers_tax_percent")} />
-    </FieldGroup>
+    </TermsSection>
   );
 }
 
@@ -142,7 +154,7 @@ export function BiddingFields({ form, isFixed = NONE_FIXED }: TermsFieldsProps) 
   const { format, currency, increments } = form.values;
   const hasFixedIncrements = isFixed("increments");
   return (
-    <FieldGroup legend="Bidding">
+    <TermsSection title="Bidding" note="The steps by which bids rise, and the clocks.">
       <SelectField
         label="Increments"
         options={INCREMENTS}
@@ -217,14 +229,14 @@ export function BiddingFields({ form, isFixed = NONE_FIXED }: TermsFieldsProps) 
           />
         </>
       )}
-    </FieldGroup>
+    </TermsSection>
   );
 }
 
 export function PublishingFields({ form }: TermsFieldsProps) {
   return (
     <>
-      <FieldGroup legend="Video">
+      <TermsSection title="Video" note="Bidders can watch the room beside the lot.">
         <TextField
           label="The player’s address"
           hint="At the video service that Settings names."
@@ -233,13 +245,13 @@ export function PublishingFields({ form }: TermsFieldsProps) {
           {...form.field("video_url")}
           wide
         />
-      </FieldGroup>
-      <FieldGroup legend="The house, as on this sale’s invoices">
+      </TermsSection>
+      <TermsSection title="The house" note="As it is printed on this sale’s invoices.">
         <TextField label="Name" {...form.field("house_name")} />
         <TextField label="Tax number" {...form.field("house_tax_id")} />
         <TextArea label="Address" {...form.field("house_address")} />
         <TextArea label="Terms of payment" {...form.field("house_payment_terms")} rows={2} />
-      </FieldGroup>
+      </TermsSection>
     </>
   );
 }

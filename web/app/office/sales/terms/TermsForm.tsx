@@ -1,12 +1,20 @@
 // The forms for a sale's terms, and for the house's usual ones.
 
 import { put } from "../../../api";
-import { Card, FieldGroup, Form, Notice, toast, useForm } from "../../../ui";
+import { Form, Notice, toast, useForm } from "../../../ui";
 import { readDraft } from "../../../ui/drafts";
 import { refuseForStaff } from "../import/wording";
 import { type OfSale, type Sale, salePath } from "../sale";
 import type { SomeTerms } from "./rates";
-import { BiddingFields, BuyersFields, FormatFields, PublishingFields, SaleFields, SellersFields } from "./TermsFields";
+import {
+  BiddingFields,
+  BuyersFields,
+  FormatFields,
+  PublishingFields,
+  SaleFields,
+  SellersFields,
+  TermsSection,
+} from "./TermsFields";
 import { amendedTerms, mayChange, readTerms, type TypedTerms, typedTerms, usualPartOf } from "./typed-terms";
 
 export function TermsStage({ sale }: OfSale) {
@@ -20,7 +28,7 @@ export function TermsStage({ sale }: OfSale) {
   });
   const shared = { form, isFixed: (term: string) => !mayChange(sale, term) };
   return (
-    <div className="terms-form stack">
+    <>
       {sale.state !== "draft" && (
         <Notice>
           Opening has fixed what buyers pay and how they bid.
@@ -28,16 +36,14 @@ export function TermsStage({ sale }: OfSale) {
             " The start can move until the first lot is called, and those who have bid are told."}
         </Notice>
       )}
-      <Card id="terms">
-        <Form form={form} submit="Save the terms" submitId="save-terms">
-          <SaleFields {...shared} />
-          <BuyersFields {...shared} />
-          <SellersFields {...shared} />
-          <BiddingFields {...shared} />
-          <PublishingFields {...shared} />
-        </Form>
-      </Card>
-    </div>
+      <Form form={form} submit="Save the terms" submitId="save-terms">
+        <SaleFields {...shared} />
+        <BuyersFields {...shared} />
+        <SellersFields {...shared} />
+        <BiddingFields {...shared} />
+        <PublishingFields {...shared} />
+      </Form>
+    </>
   );
 }
 
@@ -64,9 +70,9 @@ export function UsualTermsForm({ usual, onSave }: UsualTermsFormProps) {
   });
   return (
     <Form form={form} submit="Save the usual terms" submitId="save-terms">
-      <FieldGroup legend="A usual sale">
+      <TermsSection title="A usual sale" note="Every new sale starts from the terms on this page.">
         <FormatFields form={form} />
-      </FieldGroup>
+      </TermsSection>
       <BuyersFields form={form} />
       <SellersFields form={form} />
       <BiddingFields form={form} />
