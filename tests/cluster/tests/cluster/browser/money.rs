@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{
     Browser, Screen,
     accessibility::{assert_axe_finds_nothing, assert_controls_are_named},
-    clerks_link, link, open_sale, phone_of, review, take_turn, vases,
+    clerks_link, open_sale, phone_of, review, take_turn, vases,
 };
 use gavel_cluster_tests::{ADMIN_TOKEN, Cluster, Plan, Sale, Staff, pdf_text};
 
@@ -22,51 +22,50 @@ fn terms() -> Value {
     })
 }
 
-async fn confirm(office: &Browser, label: &str) {
-    office.click_words("dialog button.primary", label).await;
+pub async fn confirm(office: &Browser, label: &str) {
+    office.click_words("dialog [type=submit]", label).await;
 }
 
-/// Waits for the view, since the page is loaded afresh for each.
-async fn go(office: &Browser, links: &str, words: &str, heading: &str) {
+pub async fn go(office: &Browser, links: &str, words: &str, heading: &str) {
     office.click_words(links, words).await;
     office.await_text("h1", heading).await;
 }
 
-async fn assert_sound(browser: &Browser) {
+pub async fn assert_sound(browser: &Browser) {
     assert_controls_are_named(browser).await;
     assert_axe_finds_nothing(browser).await;
     assert_eq!(browser.probe("count", json!([".planted"])).await, 0);
     assert_eq!(browser.probe("scrollsSideways", json!([])).await, false);
 }
 
-async fn assert_saved(office: &Browser, extension: &str, expected: &[&str]) {
+pub async fn assert_saved(office: &Browser, extension: &str, expected: &[&str]) {
     let (_, contents) = office.await_download(extension).await;
     let text = if extension == "pdf" { pdf_text(&contents) } else { String::from_utf8(contents).unwrap() };
     assert!(expected.iter().all(|words| text.contains(words)), "{expected:?} in {text}");
 }
 
-async fn begin_payment(office: &Browser, amount: &str, method: &str) {
-    office.click("#pay").await;
-    office.fill("dialog [name=amount]", amount).await;
-    office.choose("dialog [name=method]", method).await;
+pub async fn begin_payment(office: &Browser, amount: &str, method: &str) {
+    office.press_button("Take a payment").await;
+    office.fill_in("Amount", amount).await;
+    office.select("Method", method).await;
 }
 
-async fn set_terms_and_open(office: &Browser, sale: &Sale) {
-    office.visit(&link("office", sale, ADMIN_TOKEN)).await;
-    office.click("details:has([name=royalty]) summary").await;
-    office.choose("[name=royalty]", "uk").await;
-    office.fill("[name=commission_percent]", "15").await;
-    office.fill("[name=seller_lot_fee]", "5").await;
-    office.fill("[name=seller_insurance_percent]", "1").await;
-    office.fill("[name=seller_tax_percent]", "20").await;
-    office.click("#create").await;
-    office.await_text("#message", "The terms are saved").await;
-    office.click_words("#lots button", "A harbour").await;
-    office.click_words("dialog button", "Seller and commission").await;
-    office.fill("dialog [name=seller]", "12").await;
-    office.click("dialog [name=royalty]").await;
-    confirm(office, "Save").await;
-    office.await_text("#lots", "Lot 2 · seller 12 · royalty").await;
+async fn set_terms_and_open(office: &Browser) {
+    office.visit(&format!("/office/sales/evening/terms#token={ADMIN_TOKEN}")).await;
+    office.select("Artist’s resale royalty", "UK").await;
+    office.fill_in("Sellers’ commission", "15").await;
+    office.fill_in("Fee for each lot", "5").await;
+    office.fill_in("Insurance", "1").await;
+    office.fill_in("Tax on what sellers pay", "20").await;
+    office.press_button("Save the terms").await;
+    office.await_toast("The terms are saved").await;
+    office.press_button("Catalogue").await;
+    office.press_button("Edit lot 2").await;
+    office.pick("Seller", "Sam", "Sam").await;
+    office.tick("Its buyer pays the artist’s resale royalty").await;
+    confirm(office, "Save the lot").await;
+    office.await_text("#lots tbody tr:last-child", SELLER).await;
+    office.await_text("#lots tbody tr:last-child", "royalty").await;
     office.click("#open-sale").await;
     office.click_words("dialog button", "Open the sale").await;
     office.await_text("#sale-state", "open").await;
@@ -90,12 +89,12 @@ async fn sell_both_lots(clerk: &Browser, sale: &Sale) {
 
 async fn serve_ada_at_the_counter(office: &Browser) {
     go(office, "#invoices a", "Ada", ADA).await;
-    office.await_text("#balance", "They owe £845.00").await;
-    begin_payment(office, "400", "cash").await;
+    office.await_text("#balance", "Marsh owes the house £845.00").await;
+    begin_payment(office, "400", "Cash").await;
     office.await_text("dialog", "That leaves £445.00 to pay").await;
     assert_sound(office).await;
     confirm(office, "Enter the payment").await;
-    office.await_text("#balance", "They owe £445.00").await;
+    office.await_text("#balance", "Marsh owes the house £445.00").await;
     office.click("#receipt").await;
     assert_saved(office, "pdf", &["Receipt", "400.00", "445.00"]).await;
 
@@ -104,7 +103,7 @@ async fn serve_ada_at_the_counter(office: &Browser) {
     office.fill("dialog [name=amount]", "30").await;
     office.fill("dialog [name=tax_percent]", "20").await;
     confirm(office, "Add it").await;
-    office.await_text("#balance", "They owe £481.00").await;
+    office.await_text("#balance", "Marsh owes the house £481.00").await;
 
     office.click(".hand-over").await;
     office.await_text("#unpaid-warning", "£445.00 of INV-").await;
@@ -112,9 +111,10 @@ async fn serve_ada_at_the_counter(office: &Browser) {
     office.await_text("dialog", "Tick the lots that are leaving").await;
     office.click_words("dialog button", "Cancel").await;
 
-    begin_payment(office, "481", "card").await;
+    begin_payment(office, "481", "Card").await;
     confirm(office, "Enter the payment").await;
     office.await_text("#balance", "Nothing is owed").await;
+    office.await_text("#entries", "£400.00 received from them Owes the house £445.00").await;
     office.click(".hand-over").await;
     confirm(office, "Mark as collected").await;
     office.click("#release-note").await;
@@ -123,20 +123,23 @@ async fn serve_ada_at_the_counter(office: &Browser) {
 }
 
 async fn correct_bens_price(office: &Browser) {
-    office.visit("/office#sale=evening").await;
-    office.await_text("#outstanding", "£1,474").await;
-    office.click_words("#lots button", "A harbour").await;
-    office.click_words("dialog button", "Correct the result").await;
-    office.await_text("#present-result", "sold to paddle 102 for £1,100").await;
+    office.visit("/office/sales/evening/invoices").await;
+    office.await_text("#outstanding", "£1,474.00").await;
+    office.visit("/office/sales/evening/lots/2").await;
+    office.press_button("Correct the result").await;
+    office.await_text("#present-result", "paddle 102").await;
+    office.await_text("#present-result", "for £1,100").await;
     office.fill("dialog [name=amount]", "1,000").await;
     confirm(office, "Review").await;
-    office.await_text("#balances", "paddle 102 Owes £1,474.00 Owes £1,340.00").await;
+    office.await_text("#balances", "paddle 102 Owes the house £1,474.00 Owes the house £1,340.00").await;
     assert_sound(office).await;
     confirm(office, "Correct the result").await;
-    office.await_text("#outstanding", "£1,340").await;
+    office.await_toast("Lot 2 is changed").await;
+    office.visit("/office/sales/evening/invoices").await;
+    office.await_text("#outstanding", "£1,340.00").await;
 }
 
-async fn settle(office: &Browser, sum: &str) {
+pub async fn settle(office: &Browser, sum: &str) {
     office.await_text("#balance", &format!("{sum} to settle")).await;
     office.click("#settle").await;
     confirm(office, "Settle").await;
@@ -148,11 +151,11 @@ async fn import_statement(office: &Browser, invoice: &str) {
         "Date,Description,Sum\n03/04/2026,B OKAFOR {invoice},1340.00\n04/04/2026,RENT,-900.00\n\
          05/04/2026,<b class=planted>DEPOSIT,50.00\n"
     );
-    go(office, "#signed-in a", "Bank", "The bank").await;
+    go(office, "nav a", "Bank", "The bank").await;
     office.choose_file("#bank-file", "april.csv", statement.as_bytes()).await;
     office.await_text("#bank-faults", "choose one for Amount").await;
     office.choose("[name=column-amount]", "2").await;
-    office.click_words("#date-order button", "Day first").await;
+    office.press_button("Day first").await;
     office.await_text("#enter-lines", "Enter 1 payment, £1,340.00").await;
     office.click_words("#bank-lines button", "Choose a client").await;
     office.fill("#find-client", "marsh").await;
@@ -163,7 +166,8 @@ async fn import_statement(office: &Browser, invoice: &str) {
     office.await_text("#message", "2 payments entered").await;
 
     office.choose_file("#bank-file", "again.csv", statement.as_bytes()).await;
-    office.await_text("#matches", "again.csv Entered: 2.").await;
+    office.await_text("main", "again.csv").await;
+    office.await_text("#bank-verdict", "Entered: 2.").await;
     assert!(office.probe("usable", json!(["#enter-lines"])).await.is_null());
 
     // The bank writes that day again in other words, and with a marker that Gavel does not know.
@@ -173,17 +177,22 @@ async fn import_statement(office: &Browser, invoice: &str) {
     office.choose("[name=column-amount]", "2").await;
     office.await_text("#bank-faults", "Words for money received").await;
     office.fill("[name=received]", "J").await;
-    office.click("#bank-verdict").await;
+    office.click("h1").await;
     office.await_text("#bank-verdict", "Left out, as not money received: 1.").await;
     office.click_words("#bank-lines button", "Already entered").await;
     assert_sound(office).await;
-    office.click_words("dialog button", "2026-04-05").await;
-    office.await_text("#matches", "reworded.csv Entered: 1.").await;
+    office.click_words("dialog button", "5 Apr 2026").await;
+    office.await_text("#bank-verdict", "Entered: 1.").await;
 }
 
 async fn pay_the_seller(office: &Browser, cluster: &Cluster) {
     go(office, "#sellers a", "Sam", SELLER).await;
-    office.await_text("#account", "The house owes them £1,321.20").await;
+    office.press_button("Account").await;
+    office.await_text("#account", &format!("The house owes {SELLER} £1,321.20")).await;
+    office.await_text("#statements", "£519.20 credited to them").await;
+    office.await_text("#entries", "£519.20 credited to them").await;
+    assert!(!office.text("main").await.contains('−'));
+    office.press_button("Selling").await;
     office.click("#set-bank").await;
     office.await_text("dialog", "Every change is mailed to sam@example.com").await;
     office.fill("dialog [name=holder]", "S Hale").await;
@@ -194,7 +203,7 @@ async fn pay_the_seller(office: &Browser, cluster: &Cluster) {
     assert_sound(office).await;
     cluster.take_letter("sam@example.com", "bank").await;
 
-    office.visit("/office#view=sellers&sale=evening").await;
+    office.visit("/office/sales/evening/sellers").await;
     office.click("#pay-out").await;
     office.await_text("dialog", "£1,321.20 as paid to 1 seller").await;
     confirm(office, "Record payouts").await;
@@ -206,24 +215,29 @@ async fn pay_the_seller(office: &Browser, cluster: &Cluster) {
 }
 
 async fn read_the_reports(office: &Browser) {
-    go(office, "#signed-in a", "Accounts", "Accounts").await;
-    office.await_text("#takings .figures", "Hammer £1,650.00").await;
-    office.visit("/office#view=accounts&from=2026-01-01&to=2999-12-31").await;
-    office.await_text("[name=to]", "2999-12-31").await;
-    for (place, words) in [
-        ("#takings .figures", "Hammer £1,650.00 Income £716.50"),
-        ("#payments .figures", "bank transfer £1,390.00 card £481.00 cash £400.00"),
-        ("#payouts .figures", "£1,321.20"),
-        ("#tax .figures", "£143.30"),
-        ("#royalties", "£40.00"),
-    ] {
-        office.await_text(place, words).await;
-    }
-    assert_eq!(office.probe("count", json!(["#takings svg[role=img] rect"])).await, 2);
+    office.press_button("Money").await;
+    go(office, "nav a", "Accounts", "Accounts").await;
+    office.await_text(".stats", "Hammer £1,650.00").await;
+    office.fill_in("From", "2026-01-01").await;
+    office.fill_in("To", "2999-12-31").await;
+    office.await_text(".stats", "Hammer £1,650.00 Income £716.50").await;
+    assert_eq!(office.probe("count", json!(["main svg[role=img] rect"])).await, 2);
     assert_sound(office).await;
-    office.click("#export-tax").await;
+    for (tab, place, words) in [
+        ("Payments", ".stats", "Bank transfer £1,390.00 Card £481.00 Cash £400.00"),
+        ("Payments", "#payments", &format!("{BEN} 3 Apr 2026 Bank transfer")),
+        ("Payouts", ".stats", "£1,321.20"),
+        ("Royalties", "#royalties", "£40.00"),
+        ("Tax", ".stats", "£143.30"),
+    ] {
+        office.press_button(tab).await;
+        office.await_text(place, words).await;
+        assert_sound(office).await;
+    }
+    office.press_button("Download CSV").await;
     assert_saved(office, "csv", &["premium,20,buyers,GBP,412.50,82.50"]).await;
-    office.click("#journal-ledger").await;
+    office.press_button("Journal").await;
+    office.press_button("Journal for hledger").await;
     assert_saved(office, "ledger", &["clients:ada", "clients:sam"]).await;
 }
 
@@ -244,19 +258,22 @@ async fn a_sale_runs_from_the_hammer_to_a_paid_seller() {
     ]))
     .await;
     let office = Browser::start(&mut cluster, Screen::Desktop).await;
-    set_terms_and_open(&office, &sale).await;
+    set_terms_and_open(&office).await;
     sell_both_lots(&office, &sale).await;
-    office.visit("/office#sale=evening").await;
+    office.visit("/office/sales/evening/invoices").await;
     serve_ada_at_the_counter(&office).await;
     correct_bens_price(&office).await;
 
-    go(&office, "#settlement-link", "", "Sellers of").await;
+    office.press_button("Sellers").await;
     office.await_text("#waiting-lots", &format!("A harbour {SELLER} {BEN} Paddle 102 £1,340.00")).await;
     assert_sound(&office).await;
     settle(&office, "£519.20").await;
-    go(&office, "#signed-in a", "Debts", "Debts").await;
-    office.await_text("#debtors", &format!("{BEN} £1,340.00")).await;
+    office.press_button("Money").await;
+    go(&office, "nav a", "Uncollected", "Uncollected").await;
     office.await_text("#uncollected", "A harbour").await;
+    assert_sound(&office).await;
+    go(&office, "nav a", "Debts", "Debts").await;
+    office.await_text("#debtors", &format!("{BEN} £1,340.00")).await;
     office.click("#remind-all").await;
     office.fill("dialog [name=days]", "0").await;
     confirm(&office, "Send the reminders").await;
@@ -265,7 +282,7 @@ async fn a_sale_runs_from_the_hammer_to_a_paid_seller() {
 
     let unpaid = sale.invoices().await.into_iter().find(|invoice| invoice["outstanding"] == 134_000).unwrap();
     import_statement(&office, unpaid["number"].as_str().unwrap()).await;
-    office.visit("/office#view=sellers&sale=evening").await;
+    office.visit("/office/sales/evening/sellers").await;
     settle(&office, "£802.00").await;
     pay_the_seller(&office, &cluster).await;
     read_the_reports(&office).await;
@@ -276,7 +293,8 @@ async fn a_sale_runs_from_the_hammer_to_a_paid_seller() {
     office.fill("[name=code]", &cluster.take_letter("ada@example.com", "Sign in").await.short_code()).await;
     office.click("#use-code").await;
     office.await_text("#balance", "The house owes you £50.00").await;
-    office.await_text("#own-account", "−£481.00").await;
+    office.visit("/account/payments").await;
+    office.await_text("#own-account", "£481.00").await;
     assert_sound(&office).await;
 
     office.visit(&format!("/office#view=counter&buyer=ben&token={ADMIN_TOKEN}")).await;
@@ -305,7 +323,7 @@ async fn marking_an_invoice_paid_counts_once_after_a_lost_answer_and_is_reversed
     let mut cluster = Cluster::up(Plan::ONE_OF_EACH).await;
     let sale = rehearsal_with_an_invoice(&cluster).await;
     let office = Browser::start(&mut cluster, Screen::Desktop).await;
-    office.visit(&link("office", &sale, ADMIN_TOKEN)).await;
+    office.visit(&format!("/office/sales/evening/invoices#token={ADMIN_TOKEN}")).await;
     office.click("#invoices .pay").await;
     office.choose("dialog [name=method]", "cash").await;
     office.probe("spoilAnswers", json!([500])).await;
@@ -315,11 +333,15 @@ async fn marking_an_invoice_paid_counts_once_after_a_lost_answer_and_is_reversed
     office.await_text("#message", "is paid, with £130.00").await;
     assert_eq!(sale.invoices().await[0]["outstanding"], 0);
 
+    office.press_button("Collection").await;
+    office.await_text("#collection", "Paddle 101 Lot 1 Paid Lot 1").await;
+    office.press_button("Invoices").await;
+    office.press_button("More for TEST-1").await;
     go(&office, "#invoices a", "Reverse at the counter", ADA).await;
     office.await_text("#balance", "Nothing is owed").await;
     office.click_words("#entries button", "Reverse").await;
     confirm(&office, "Reverse it").await;
-    office.await_text("#balance", "They owe £130.00").await;
+    office.await_text("#balance", "Marsh owes the house £130.00").await;
 }
 
 #[tokio::test]
@@ -328,19 +350,19 @@ async fn a_rehearsals_payment_counts_once_through_a_double_click_and_lost_answer
     let mut cluster = Cluster::up(Plan::ONE_OF_EACH).await;
     rehearsal_with_an_invoice(&cluster).await;
     let phone = Browser::start(&mut cluster, Screen::Phone).await;
-    phone.visit(&format!("/office#view=counter&token={ADMIN_TOKEN}")).await;
+    phone.visit(&format!("/office/money/counter#token={ADMIN_TOKEN}")).await;
     phone.fill("#by-paddle [name=paddle]", "101").await;
     go(&phone, "#find-paddle", "", ADA).await;
-    phone.await_text("#balance", "They owe £130.00").await;
+    phone.await_text("#balance", "Marsh owes the house £130.00").await;
 
-    begin_payment(&phone, "10", "cash").await;
+    begin_payment(&phone, "10", "Cash").await;
     phone.probe("spoilAnswers", json!([0, 503])).await;
     phone.probe("doubleClick", json!(["dialog button.primary"])).await;
     phone.await_text("#done", "Received £10.00").await;
     assert_eq!(phone.probe("actionsSent", json!([])).await, 3);
-    phone.await_text("#balance", "They owe £120.00").await;
+    phone.await_text("#balance", "Marsh owes the house £120.00").await;
 
-    begin_payment(&phone, "200", "card").await;
+    begin_payment(&phone, "200", "Card").await;
     phone.await_text("dialog", "£80.00 too much").await;
     phone.probe("spoilAnswers", json!([500])).await;
     confirm(&phone, "Enter the payment").await;
@@ -351,7 +373,7 @@ async fn a_rehearsals_payment_counts_once_through_a_double_click_and_lost_answer
     phone.fill("dialog [name=amount]", "200").await;
     confirm(&phone, "Enter the payment").await;
     phone.await_text("#done", "Received £200.00").await;
-    phone.await_text("#balance", "The house owes them £80.00").await;
+    phone.await_text("#balance", &format!("The house owes {ADA} £80.00")).await;
 
     phone.click("#refund").await;
     phone.choose("dialog [name=method]", "card").await;
@@ -360,7 +382,7 @@ async fn a_rehearsals_payment_counts_once_through_a_double_click_and_lost_answer
     phone.await_text("#entries tbody tr:first-child", "Paid out").await;
     phone.click_words("#entries button", "Reverse").await;
     confirm(&phone, "Reverse it").await;
-    phone.await_text("#balance", "The house owes them £80.00").await;
+    phone.await_text("#balance", &format!("The house owes {ADA} £80.00")).await;
     assert_sound(&phone).await;
     assert_eq!(cluster.admin().get("/v1/clients/ada/account").await["entries"], json!([]));
 }
