@@ -4,8 +4,18 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// `/v1/clients/{client}/actions` takes these beside a client's.
-pub const ACCOUNT_ACTIONS: &[&str] =
-    &["pay", "refund", "reverse", "collect", "uncollect", "remind", "confirm_balance", "clear_balance"];
+pub const ACCOUNT_ACTIONS: &[&str] = &[
+    "pay",
+    "refund",
+    "reverse",
+    "collect",
+    "uncollect",
+    "remind",
+    "confirm_balance",
+    "clear_balance",
+    "expense",
+    "cancel_expense",
+];
 /// `/v1/sales/{sale}/actions` takes these beside a sale's.
 pub const SETTLEMENT_ACTIONS: &[&str] =
     &["settle", "pay_out", "write_to_sellers", "confirm_balances", "clear_balances"];
@@ -29,4 +39,10 @@ pub enum MailAction {
 #[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
 pub enum LinkAction {
     Revoke {},
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
+pub enum ConsignmentAction {
+    MailReceipt {},
 }

@@ -33,6 +33,7 @@ use tokio::{
 use crate::{
     Policy,
     edition::Editions,
+    limits,
     photographs::{HotFiles, Uploads},
     site::Drawings,
     tokens::Keys,
@@ -56,6 +57,9 @@ pub struct App {
     pub pages: Option<PathBuf>,
     pub registrations: RateLimit,
     pub addresses: Addresses,
+    pub enquiries: RateLimit,
+    /// Counts only enquiries.
+    pub enquirers: Addresses,
     pub lanes: Lanes,
     pub pacer: Pacer,
     pub hot_photographs: HotFiles,
@@ -98,6 +102,8 @@ impl App {
             pages: policy.pages.clone(),
             registrations: RateLimit::per_minute(policy.registrations_per_minute),
             addresses: Addresses::new(policy.addresses.clone(), policy.sign_ins_per_address),
+            enquiries: RateLimit::per_minute(limits::ENQUIRIES_IN_A_MINUTE),
+            enquirers: Addresses::new(policy.addresses.clone(), limits::ENQUIRIES_FROM_AN_ADDRESS_IN_A_MINUTE),
             lanes: Lanes::default(),
             pacer: Pacer::new(metrics.picture_rate.clone()),
             hot_photographs: HotFiles::default(),
@@ -123,6 +129,7 @@ impl App {
 
     pub fn housekeep(&self) {
         self.addresses.forget_idle(self.now());
+        self.enquirers.forget_idle(self.now());
         // Revisions that were lost will be counted again, with other contents.
         let rewound_at = self.gateway.applied().borrow().rewound_at.unwrap_or_default().0;
         let is_rewound = self.rewound_at.swap(rewound_at, Ordering::Relaxed) != rewound_at;
@@ -163,7 +170,7 @@ impl App {
 
     pub async fn ask(&self, partition: Partition, command: Command) -> Result<Reply> {
         match &command {
-            Command::Client(..) | Command::House(..) => {}
+            Command::Client(..) | Command::House(..) | Command::Consignment(..) => {}
             Command::Sale(_, command, _) if matches!(**command, SaleCommand::Seal | SaleCommand::Link(_)) => {}
             // A damaged lot keeps a sealed sale from being archived until it is withdrawn.
             Command::Lot(key, it)

@@ -67,6 +67,12 @@ const ROUTES: &[(&str, &str, Lane, usize)] = &[
     ("GET", "/v1/reports/{report}", Heavy, SMALL_BODY_BYTES),
     ("POST", "/v1/house/logo", Computing, limits::PHOTOGRAPH_BYTES),
 
+    ("POST", "/v1/consignments", BySize, limits::CONSIGNMENT_BODY_BYTES),
+    ("POST", "/v1/items", Heavy, limits::CATALOGUE_BODY_BYTES),
+    ("PUT", "/v1/items/{item}", Bulk, limits::SETTINGS_BODY_BYTES),
+    ("POST", "/v1/items/{item}/photographs", Computing, limits::PHOTOGRAPH_BYTES),
+    ("POST", "/v1/enquiries", Bulk, limits::ENQUIRY_BODY_BYTES),
+
     ("POST", "/v1/sales/{sale}/bidders", BySize, limits::BIDDERS_BODY_BYTES),
 
     ("POST", "/v1/sales/{sale}/absentee-bids", Heavy, limits::BIDDERS_BODY_BYTES),

@@ -11,6 +11,7 @@ mod download;
 mod edition;
 mod error;
 mod extract;
+mod gallery;
 mod lanes;
 #[cfg(test)]
 mod layout_tests;

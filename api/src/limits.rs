@@ -18,3 +18,10 @@ pub const BANK_LINES_IN_A_REQUEST: usize = 20_000;
 /// A JSON body is counted before it is read: the items of any one list, and its values at every depth.
 pub const JSON_LIST_ITEMS: usize = 200_000;
 pub const JSON_VALUES: usize = 5_000_000;
+
+pub const CONSIGNMENT_BODY_BYTES: usize = 16 << 20;
+pub const ITEMS_IN_AN_IMPORT: usize = 100_000;
+pub const ENQUIRY_BODY_BYTES: usize = 8 << 20;
+/// For each gateway.
+pub const ENQUIRIES_IN_A_MINUTE: u32 = 60;
+pub const ENQUIRIES_FROM_AN_ADDRESS_IN_A_MINUTE: u32 = 5;

@@ -18,8 +18,12 @@ use gavel_proto::{
     link::{Command, Reply},
     roster::{Partition, Partitions},
     statement::Statement,
+    stock::ConsignmentId,
 };
-use gavel_rules::client::{Client, Lookup};
+use gavel_rules::{
+    client::{Client, Lookup},
+    stock::Consignment,
+};
 use gavel_store::{
     Store,
     files::Files,
@@ -95,6 +99,14 @@ impl Cluster for App {
 
     async fn client_logs(&self, ids: &[ClientId]) -> Result<Vec<Folded<Client>>> {
         Ok(self.store.clients(ids).await?)
+    }
+
+    async fn consignment_logs(&self, ids: &[ConsignmentId]) -> Result<Vec<Folded<Consignment>>> {
+        Ok(self.store.consignments(ids).await?)
+    }
+
+    async fn forget_enquiries(&self, emails: &str) -> Result<()> {
+        gavel_office::enquiries::forget(self, emails).await
     }
 
     async fn look_up(&self, lookup: &Lookup) -> Result<Vec<ClientId>> {

@@ -1,5 +1,6 @@
 //! `/openapi.json`. Each route and its description come from one attribute; this adds what all routes share.
 
+use gavel_office::{enquiries::EnquiryAction, stock::actions::ItemAction};
 use gavel_proto::{
     RequestId,
     account::{AccountAction, SettlementAction},
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 use utoipa::{OpenApi, ToSchema};
 
 use crate::{
-    actions::{DELETED_ACTIONS, LinkAction, MailAction},
+    actions::{ConsignmentAction, DELETED_ACTIONS, LinkAction, MailAction},
     error::ApiError,
 };
 
@@ -65,7 +66,10 @@ action_requests!(
     StaffActionRequest: StaffAction,
     RecoveryActionRequest: RecoveryAction,
     LinkActionRequest: LinkAction,
-    MailActionRequest: MailAction
+    MailActionRequest: MailAction,
+    ItemActionRequest: ItemAction,
+    ConsignmentActionRequest: ConsignmentAction,
+    EnquiryActionRequest: EnquiryAction
 );
 
 pub fn document(api: &utoipa::openapi::OpenApi) -> String {
@@ -96,6 +100,25 @@ pub fn document(api: &utoipa::openapi::OpenApi) -> String {
 
 #[cfg(test)]
 mod tests {
+    use std::{env, fs};
+
+    /// The pages' types are made from that file.
+    #[test]
+    fn the_description_is_that_of_the_snapshot() {
+        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/openapi.json");
+        let document = super::document(&crate::routes::described().into_openapi());
+        let mut present: serde_json::Value = serde_json::from_str(&document).unwrap();
+        present.sort_all_objects();
+        let present = format!("{present:#}\n");
+        if env::var_os("GAVEL_REWRITE_SNAPSHOTS").is_some() {
+            fs::write(file, &present).unwrap();
+        }
+        assert!(
+            fs::read_to_string(file).unwrap() == present,
+            "the API differs from {file}; run this test with GAVEL_REWRITE_SNAPSHOTS=1, and then scripts/build-pages"
+        );
+    }
+
     #[test]
     fn a_deleted_action_is_not_described() {
         let document = super::document(&crate::routes::described().into_openapi());

@@ -30,9 +30,10 @@ impl SaleReply {
         let is_staff = caller.may(Operation::SeeSecrets, &id);
         let mut terms = serde_json::to_value(terms.with_conduct_stated(view.state)).ok()?;
         // What sellers pay is between the house and its sellers.
-        terms
-            .as_object_mut()?
-            .retain(|field, _| is_staff || !matches!(field.as_str(), "commission_percent" | "seller_charges"));
+        terms.as_object_mut()?.retain(|field, _| {
+            is_staff
+                || !matches!(field.as_str(), "commission_percent" | "commission" | "seller_charges" | "start_percent")
+        });
         (is_staff || view.state != SaleState::Draft).then_some(Self { id, terms, view, settled: None })
     }
 

@@ -20,6 +20,10 @@ pub async fn read(app: &App, present: Option<&Terms>, body: Body) -> Result<Term
     let mut usual = usual_terms(&app.house().await?.settings);
     let Ok(mut given) = read_json::<UsualTerms>(&bytes) else { return extract::json(bytes.into()).await };
     usual.retain(|name, _| !given.contains_key(name));
+    // A usual scale would otherwise count in place of the sale's own percentage.
+    if given.contains_key("commission_percent") {
+        usual.remove("commission");
+    }
     let names_a_zone = given.contains_key("time_zone") || (present.is_none() && usual.contains_key("time_zone"));
     let keeps_stated_utc = usual.contains_key("time_zone") && present.is_some_and(|terms| terms.utc_is_stated);
     let mut terms: Terms = if usual.is_empty() {

@@ -71,6 +71,8 @@ enum Command {
     Clock(client::clock::Flags),
     /// Look after a replicated Redis: show its state, run it with no replica, or recover from a loss of data
     Redis(group::Command),
+    /// Take goods in, find them, put them into sales and return them
+    Stock(client::stock::Command),
     /// Set up a sale and run it from the rostrum
     #[command(after_help = "The token comes from GAVEL_CLERK_TOKEN, or else GAVEL_ADMIN_TOKEN; each has a _FILE form.")]
     Sale(client::sale::Command),
@@ -162,6 +164,7 @@ fn run() -> anyhow::Result<()> {
         Command::Client(command) => run_loop(client::clients::run(command)),
         Command::Account(command) => run_loop(client::account::run(command)),
         Command::Bank(command) => run_loop(client::bank::run(command)),
+        Command::Stock(command) => run_loop(client::stock::run(command)),
         Command::Seller(command) => run_loop(client::seller::run(command)),
         Command::Report(report) => run_loop(client::report::show(report)),
         Command::Journal(journal) => run_loop(client::report::save_journal(journal)),

@@ -17,12 +17,15 @@ use gavel_proto::{
     journal::EntryId,
     link::{Command, Reply},
     roster::{Partition, Partitions},
+    sale::SaleCommand,
     statement::Statement,
+    stock::ConsignmentId,
 };
 use gavel_rules::{
     client::{Client, Lookup},
     house::House,
     sale::Sale,
+    stock::Consignment,
 };
 use gavel_store::{
     folded::{Folded, FoldedSale},
@@ -66,6 +69,12 @@ pub trait Cluster: Send + Sync {
     /// One for each id, whether it exists or not. No merge is followed.
     async fn client_logs(&self, ids: &[ClientId]) -> Result<Vec<Folded<Client>>>;
 
+    /// One for each id, whether it exists or not.
+    async fn consignment_logs(&self, ids: &[ConsignmentId]) -> Result<Vec<Folded<Consignment>>>;
+
+    /// Deletes those that came from any of these addresses, which have commas between.
+    async fn forget_enquiries(&self, emails: &str) -> Result<()>;
+
     async fn look_up(&self, lookup: &Lookup) -> Result<Vec<ClientId>>;
 
     /// The client who last took each of these places in the sale.
@@ -94,6 +103,11 @@ pub struct HouseSnapshot(Arc<Folded<House>>);
 impl Office {
     pub async fn change_client(&self, id: &ClientId, command: ClientCommand, by: &Actor) -> Result<()> {
         self.ask(self.partitions().of_client(id), Command::Client(id.clone(), command.into(), by.clone())).await?;
+        Ok(())
+    }
+
+    pub async fn send_to_sale(&self, id: &SaleId, command: SaleCommand, by: &Actor) -> Result<()> {
+        self.ask(self.partitions().of_sale(id), Command::Sale(id.clone(), command.into(), by.clone())).await?;
         Ok(())
     }
 

@@ -7,6 +7,7 @@ pub mod accounts;
 pub mod bidders;
 pub mod catalogue;
 pub mod clients;
+pub mod enquiries;
 pub mod house;
 pub mod imports;
 pub mod index;
@@ -15,6 +16,7 @@ pub mod paging;
 pub mod processes;
 pub mod sales;
 pub mod sellers;
+pub mod stock;
 pub mod upgrades;
 
 mod batches;

@@ -3,7 +3,7 @@
 use std::{ops::Deref, sync::Arc};
 
 use async_trait::async_trait;
-use gavel_proto::{Refusal, SaleId, action::Actor, house::HouseCommand, link::Command, sale::SaleCommand};
+use gavel_proto::{Refusal, SaleId, action::Actor, house::HouseCommand, sale::SaleCommand};
 use gavel_rules::sale::Sale;
 use gavel_store::{Store, archive::Logs, files::Files, members::PollResult};
 use tokio::sync::Mutex;
@@ -58,11 +58,6 @@ impl LiveOffice {
     pub async fn change_sale(&self, id: &SaleId, command: SaleCommand, by: &Actor, reach: Reach) -> Result<()> {
         self.send_to_sale(id, command, by).await?;
         self.until_confirmed(id, reach).await
-    }
-
-    pub async fn send_to_sale(&self, id: &SaleId, command: SaleCommand, by: &Actor) -> Result<()> {
-        self.ask(self.partitions().of_sale(id), Command::Sale(id.clone(), command.into(), by.clone())).await?;
-        Ok(())
     }
 
     /// Answers once any token that it withdraws is refused by every gateway.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gavel_proto::{Code, Refusal, RefusalKind, SaleId, client::Details, paper::Paper, terms::House};
+use gavel_proto::{Code, Refusal, RefusalKind, SaleId, client::Details, paper::Paper};
 use gavel_store::papers::Request;
 use gavel_words::{Words, say};
 use tokio::time::{sleep, timeout};
@@ -24,13 +24,7 @@ pub async fn headed(
         Some(sale) => office.store().sale_summary(sale).await?.map(|summary| summary.terms),
         None => None,
     };
-    let settings = &office.house().await?.settings;
-    let own = House {
-        name: settings.name.clone(),
-        address: settings.address.clone(),
-        tax_id: settings.tax_id.clone(),
-        ..House::default()
-    };
+    let own = office.house().await?.settings.letterhead();
     Ok(Paper {
         title: title.into(),
         at: office.now(),

@@ -112,8 +112,8 @@ impl Office {
                 vec![Box::pin(erasure::next_step(self, sends, request, client, *even_if_blocked)).await?]
             }
             Process::Settle { request, sale } => Box::pin(settling::next_steps(self, sends, request, sale)).await?,
-            Process::PayOut { request, sale, method } if sends == 0 => {
-                vec![Box::pin(payouts::plan(self, request, sale, method)).await?]
+            Process::PayOut { request, sale, method, held_back } if sends == 0 => {
+                vec![Box::pin(payouts::plan(self, request, sale, method, held_back)).await?]
             }
             Process::PayOut { .. } | Process::EnterBankLines | Process::GiveSellerCodes => vec![Step::End],
         })

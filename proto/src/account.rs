@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ClientId, Currency, Invalid, LotNumber, Money, RequestId, SaleId, Timestamp,
+    ClientId, Currency, Invalid, LotNumber, Money, Percent, RequestId, SaleId, Timestamp,
     action::Actor,
     catalogue::check_text,
     codec::to_json,
     document::{DocumentKind, Numbered, Payment},
     ids::short_hash,
     journal::{EntryId, Posting},
+    stock::ItemId,
     terms::check_time,
 };
 
@@ -61,6 +62,17 @@ pub enum AccountAction {
     ClearBalance {
         sale: Option<SaleId>,
     },
+    /// Puts a cost, such as carriage or restoration, on the seller's next statement of that sale. Its `id` names it.
+    Expense {
+        sale: SaleId,
+        amount: Money,
+        description: String,
+        tax_percent: Option<Percent>,
+    },
+    /// If a statement has charged it, the next gives it back.
+    CancelExpense {
+        expense: RequestId,
+    },
 }
 
 /// The sale actions that change accounts and not the sale, so an archived sale takes them too.
@@ -71,6 +83,9 @@ pub enum SettlementAction {
     /// Records that each seller who has bank details is paid what this sale's statements leave them.
     PayOut {
         method: Option<String>,
+        /// Sellers whom this run leaves out.
+        #[serde(default)]
+        hold: Vec<ClientId>,
     },
     /// Mails each seller a receipt for their lots or, once the sale has ended, their results.
     WriteToSellers {},
@@ -109,6 +124,9 @@ pub struct Bill {
     pub credits: Option<usize>,
     /// Those that are to be collected, or need be no longer.
     pub lots: Vec<LotNumber>,
+    /// The stock in those lots, whose consignments are told when it is collected.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<(LotNumber, ItemId)>,
     /// Once it has a number.
     pub issue: Option<Issue>,
     pub format_1_payment: Option<Format1Payment>,
@@ -157,6 +175,10 @@ impl AccountAction {
                 currency.check()?;
                 amount.check_bid("amount")?;
                 check_text("method", method, 1..=100)
+            }
+            Self::Expense { amount, description, .. } => {
+                amount.check_bid("amount")?;
+                check_text("description", description, 1..=300)
             }
             _ => Ok(()),
         }

@@ -50,6 +50,9 @@ pub struct LotInstruction {
     /// Attached by the gateway: the holder of the paddle that the action names or, for a hammer that names none, the
     /// lot's seller.
     pub entrant: Option<Entrant>,
+    /// Attached by the gateway to a hammer: the lot's `discretion_percent`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub discretion: Option<Percent>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -91,7 +94,19 @@ pub enum LotAction {
     CancelSale {},
 }
 
+impl LotInstruction {
+    /// Before the gateway has attached anything.
+    pub fn new(actor: Actor, id: RequestId, if_seq: Option<u64>, action: LotAction) -> Self {
+        Self { actor, id, if_seq, action, entrant: None, discretion: None }
+    }
+}
+
 impl LotAction {
+    /// Whether it would sell, or offer again, a lot that was passed or withdrawn.
+    pub fn can_revive_a_lot(&self) -> bool {
+        matches!(self, Self::Sell { .. } | Self::Reopen {})
+    }
+
     /// The bidder's paddle that the action names; the room is nobody's.
     pub fn paddle(&self) -> Option<Paddle> {
         match *self {
@@ -198,9 +213,20 @@ pub enum SaleAction {
     BookTelephone {
         lot: LotNumber,
         paddle: Paddle,
+        /// How far staff may bid for them if they do not answer.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cover: Option<Money>,
     },
     CancelTelephone {
         lot: LotNumber,
+        paddle: Paddle,
+    },
+    /// Numbers a draft's lots in their running order, from 1 unless it says otherwise.
+    NumberLots {
+        from: Option<u32>,
+    },
+    /// Cancels the sale of each lot that this buyer has neither paid for nor collected, and blocks them.
+    Default {
         paddle: Paddle,
     },
 }
@@ -216,6 +242,7 @@ impl SaleAction {
                 check_text("description", description, 1..=300)?;
                 amount.magnitude().check_bid("amount")
             }
+            Self::BookTelephone { cover: Some(cover), .. } => cover.check_bid("cover"),
             Self::Postpone { ms } if !(1..=LONGEST_INTERVAL_MS).contains(ms) => {
                 Err(Invalid(format!("ms: use 1 to {LONGEST_INTERVAL_MS} milliseconds, which is 30 days")))
             }

@@ -6,10 +6,18 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{
     Invalid, LotNumber, Money, Percent, SaleId, Timestamp,
+    commission::{self, Commission},
+    stock::ItemId,
     terms::{Tax, TaxScheme, Terms, check_time},
 };
 
-const MOST_IMAGES: usize = 50;
+pub const MOST_IMAGES: usize = 50;
+
+/// The name of each of these fields, if it differs.
+macro_rules! differences {
+    ($old:ident, $new:ident: $($field:ident)*) => { [$(($old.$field != $new.$field).then_some(stringify!($field))),*] };
+}
+pub(crate) use differences;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Entry {
@@ -34,6 +42,12 @@ pub struct Entry {
     pub seller: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commission_percent: Option<Percent>,
+    /// In place of `commission_percent`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commission: Option<Commission>,
+    /// How far below the reserve the auctioneer may sell it unasked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub discretion_percent: Option<Percent>,
     /// It bears the artist's resale royalty.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub royalty: bool,
@@ -46,6 +60,9 @@ pub struct Entry {
     /// Its `closes_at` was worked out from its neighbours' in an open sale, and means nothing in a draft.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub closes_between: bool,
+    /// The stock that it offers. A lot that came from a spreadsheet or the form has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<ItemId>,
 }
 
 /// What describes a lot to the public, and decides nothing about its bidding or its charges.
@@ -53,6 +70,9 @@ pub struct Entry {
 pub struct Particulars {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub category: Option<String>,
+    /// Or its maker.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub artist: Option<String>,
     /// The condition report.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub condition: Option<String>,
@@ -97,11 +117,20 @@ pub struct EntryPatch {
     #[schema(value_type = Option<Percent>)]
     pub commission_percent: Edit<Percent>,
     #[serde(default)]
+    #[schema(value_type = Option<Commission>)]
+    pub commission: Edit<Commission>,
+    #[serde(default)]
+    #[schema(value_type = Option<Percent>)]
+    pub discretion_percent: Edit<Percent>,
+    #[serde(default)]
     #[schema(value_type = Option<bool>)]
     pub royalty: Edit<bool>,
     #[serde(default)]
     #[schema(value_type = Option<String>)]
     pub category: Edit<String>,
+    #[serde(default)]
+    #[schema(value_type = Option<String>)]
+    pub artist: Edit<String>,
     #[serde(default)]
     #[schema(value_type = Option<String>)]
     pub condition: Edit<String>,
@@ -113,6 +142,9 @@ pub struct EntryPatch {
     pub quantity: Edit<u32>,
     #[serde(skip)]
     pub unsold_as: Option<(SaleId, LotNumber)>,
+    /// Only a new lot takes them.
+    #[serde(skip)]
+    pub items: Vec<ItemId>,
     /// Places the lot behind that one in the running order.
     pub after: Option<LotNumber>,
 }
@@ -180,21 +212,26 @@ impl EntryPatch {
             tax_scheme: Edit::Keep,
             seller: Edit::Keep,
             commission_percent: Edit::Keep,
+            commission: Edit::Keep,
+            discretion_percent: Edit::Keep,
             royalty: Edit::Keep,
             category: Edit::Keep,
+            artist: Edit::Keep,
             condition: Edit::Keep,
             dimensions: Edit::Keep,
             quantity: Edit::Keep,
             unsold_as: None,
+            items: Vec::new(),
             after: None,
         }
     }
 
     /// Sets every one of them, and clears those that are missing.
     pub fn with_particulars(self, particulars: Particulars) -> Self {
-        let Particulars { category, condition, dimensions, quantity } = particulars;
+        let Particulars { category, artist, condition, dimensions, quantity } = particulars;
         Self {
             category: Edit::Set(category),
+            artist: Edit::Set(artist),
             condition: Edit::Set(condition),
             dimensions: Edit::Set(dimensions),
             quantity: Edit::Set(quantity),
@@ -208,10 +245,14 @@ impl EntryPatch {
         let before = old.map(|old| old.particulars.clone()).unwrap_or_default();
         let particulars = Particulars {
             category: self.category.over(before.category),
+            artist: self.artist.over(before.artist),
             condition: self.condition.over(before.condition),
             dimensions: self.dimensions.over(before.dimensions),
             quantity: self.quantity.over(before.quantity),
         };
+        commission::check_edit(&self.commission_percent, &self.commission)?;
+        let agreed = old.map(|old| (old.commission_percent, old.commission.clone())).unwrap_or_default();
+        let (commission_percent, commission) = commission::edited(&self.commission_percent, &self.commission, agreed);
         let entry = Entry {
             lot: self.lot,
             title: self.title.or(old.map(|old| old.title.clone())).ok_or_else(|| missing("title"))?,
@@ -225,7 +266,10 @@ impl EntryPatch {
             closes_at: self.closes_at.over(old.and_then(|old| old.closes_at)),
             tax_scheme: self.tax_scheme.over(old.and_then(|old| old.tax_scheme)),
             seller: self.seller.over(old.and_then(|old| old.seller.clone())),
-            commission_percent: self.commission_percent.over(old.and_then(|old| old.commission_percent)),
+            commission_percent,
+            commission,
+            discretion_percent: self.discretion_percent.over(old.and_then(|old| old.discretion_percent)),
+            items: old.map_or(self.items, |old| old.items.clone()),
             royalty: self.royalty.over(old.map(|old| old.royalty)).unwrap_or(false),
             particulars,
             unsold_as: self.unsold_as.or(old.and_then(|old| old.unsold_as.clone())),
@@ -237,10 +281,8 @@ impl EntryPatch {
 impl Entry {
     /// The fields that differ.
     pub fn changes(&self, new: &Self) -> impl Iterator<Item = &'static str> + use<> {
-        macro_rules! differences {
-            ($($field:ident)*) => { [$((self.$field != new.$field).then_some(stringify!($field))),*] };
-        }
-        differences!(title description estimate_low estimate_high images seller start reserve closes_at tax_scheme commission_percent royalty)
+        differences!(self, new: title description estimate_low estimate_high images seller start reserve closes_at tax_scheme commission_percent commission
+            discretion_percent royalty)
             .into_iter()
             .chain(self.particulars.changes(&new.particulars))
             .flatten()
@@ -295,10 +337,11 @@ impl Entry {
 
 impl Particulars {
     /// The name of each field, if it differs.
-    fn changes(&self, new: &Self) -> Vec<Option<&'static str>> {
-        let Self { category, condition, dimensions, quantity } = self;
+    pub(crate) fn changes(&self, new: &Self) -> Vec<Option<&'static str>> {
+        let Self { category, artist, condition, dimensions, quantity } = self;
         vec![
             (*category != new.category).then_some("category"),
+            (*artist != new.artist).then_some("artist"),
             (*condition != new.condition).then_some("condition"),
             (*dimensions != new.dimensions).then_some("dimensions"),
             (*quantity != new.quantity).then_some("quantity"),
@@ -306,10 +349,13 @@ impl Particulars {
     }
 
     fn check(&self) -> Result<(), Invalid> {
-        let Self { category, condition, dimensions, quantity } = self;
-        for (field, text, longest) in
-            [("category", category, 200), ("condition", condition, 10_000), ("dimensions", dimensions, 500)]
-        {
+        let Self { category, artist, condition, dimensions, quantity } = self;
+        for (field, text, longest) in [
+            ("category", category, 200),
+            ("artist", artist, 200),
+            ("condition", condition, 10_000),
+            ("dimensions", dimensions, 500),
+        ] {
             text.iter().try_for_each(|text| check_text(field, text, 1..=longest))?;
         }
         if *quantity == Some(0) {

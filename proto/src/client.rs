@@ -4,11 +4,14 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::bank::Bank;
 use crate::{
-    BidderId, ClientId, Invalid, LotKey, Money, Percent, RequestId, SaleId, Timestamp,
+    BidderId, ClientId, Currency, Invalid, LotKey, Money, Percent, RequestId, SaleId, Timestamp,
     account::{AccountCommand, is_rehearsal_account},
     catalogue::{Edit, check_text},
+    commission::{self, Commission},
+    identity::IdentityDocument,
     statement::SellerRates,
-    terms::check_fee,
+    stock::ConsignmentId,
+    terms::{check_fee, check_time},
 };
 
 const MOST_EMAILS: usize = 4;
@@ -66,6 +69,9 @@ pub struct ClientPatch {
     #[schema(value_type = Option<Percent>)]
     pub commission_percent: Edit<Percent>,
     #[serde(default, skip_serializing_if = "Edit::is_keep")]
+    #[schema(value_type = Option<Commission>)]
+    pub commission: Edit<Commission>,
+    #[serde(default, skip_serializing_if = "Edit::is_keep")]
     #[schema(value_type = Option<Percent>)]
     pub insurance_percent: Edit<Percent>,
     #[serde(default, skip_serializing_if = "Edit::is_keep")]
@@ -111,6 +117,12 @@ pub enum ClientAction {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         even_if_blocked: bool,
     },
+    /// Records that the caller has seen this proof of who the client is.
+    CheckIdentity {
+        document: IdentityDocument,
+        expires_at: Option<Timestamp>,
+    },
+    ClearIdentity {},
 }
 
 /// Each is safe to send twice.
@@ -148,6 +160,18 @@ pub enum ClientCommand {
     },
     SetBank(Option<Bank>),
     Account(AccountCommand),
+    /// Opens a consignment whose first `items` have been staged.
+    Consign {
+        consignment: ConsignmentId,
+        currency: Option<Currency>,
+        items: usize,
+    },
+}
+
+impl ClientAction {
+    pub fn check(&self) -> Result<(), Invalid> {
+        if let Self::CheckIdentity { expires_at, .. } = self { check_time("expires_at", *expires_at) } else { Ok(()) }
+    }
 }
 
 impl Details {
@@ -173,14 +197,18 @@ impl ClientPatch {
             blocked: Default::default(),
             notices: Default::default(),
             commission_percent: Edit::Keep,
+            commission: Edit::Keep,
             insurance_percent: Edit::Keep,
             lot_fee: Edit::Keep,
         }
     }
 
     pub fn rates_over(&self, old: SellerRates) -> SellerRates {
+        let agreed = (old.commission_percent, old.commission);
+        let (commission_percent, commission) = commission::edited(&self.commission_percent, &self.commission, agreed);
         SellerRates {
-            commission_percent: self.commission_percent.clone().over(old.commission_percent),
+            commission_percent,
+            commission,
             insurance_percent: self.insurance_percent.clone().over(old.insurance_percent),
             lot_fee: self.lot_fee.clone().over(old.lot_fee),
         }
@@ -190,6 +218,7 @@ impl ClientPatch {
         if is_rehearsal_account(&self.id) {
             return Err(Invalid("id: it is kept for a rehearsal's account; use another".into()));
         }
+        commission::check_edit(&self.commission_percent, &self.commission)?;
         check_fee("lot_fee", self.lot_fee.clone().over(None))?;
         self.name.iter().try_for_each(|name| check_text("name", name, 1..=300))?;
         for (field, text, longest) in [

@@ -3,18 +3,23 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    FileHash, Invalid, SaleId, StaffId, Timestamp, catalogue::check_text, client::check_email,
+    FileHash, Invalid, SaleId, StaffId, Timestamp,
+    catalogue::check_text,
+    client::check_email,
+    identity::{IdentityThreshold, check_thresholds},
     statement::PrintedSettings,
 };
+
+const MOST_PAYMENT_DAYS: u32 = 365;
 
 /// Some of a sale's terms, as the API takes them.
 pub type UsualTerms = serde_json::Map<String, serde_json::Value>;
 
 macro_rules! settings {
     ($($(#[$meta:meta])* $field:ident: $type:ty,)*) => {
-        #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+        #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
         pub struct Settings {
-            $(pub $field: $type,)*
+            $($(#[$meta])* pub $field: $type,)*
         }
 
         /// An omitted field keeps its value.
@@ -51,6 +56,11 @@ settings! {
     /// The conditions of sale. Each change is a new version.
     conditions: String,
     privacy_notice: String,
+    /// Printed on the receipt for a seller's goods.
+    seller_conditions: String,
+    /// How long after a sale its sellers are told to expect their money. 0 tells them no date.
+    seller_payment_days: u32,
+    identity_thresholds: Vec<IdentityThreshold>,
     viewing: String,
     collection: String,
     /// As `#6b1d24`: of links and buttons, and of the page behind them. Empty is Gavel's own.
@@ -70,6 +80,8 @@ pub enum StaffRole {
     Manager,
     Office,
     Clerk,
+    /// Reads the accounts, and changes nothing.
+    Bookkeeper,
 }
 
 /// A member of staff to add or amend. A new one needs a name and a role.
@@ -129,6 +141,8 @@ pub enum HouseCommand {
         step: crate::process::Step,
     },
     Purged(Purge),
+    /// Gives the next consignment's number to the request that has this fingerprint, once.
+    NumberConsignment(u64),
 }
 
 impl Settings {
@@ -138,6 +152,22 @@ impl Settings {
 
     pub fn logo(&self) -> Option<FileHash> {
         self.logo.parse().ok()
+    }
+
+    /// One of the usual terms, if the house has set it.
+    pub fn usual<T: serde::de::DeserializeOwned>(&self, term: &str) -> Option<T> {
+        T::deserialize(self.usual_terms.get(term)?).ok()
+    }
+
+    /// For what belongs to no sale, and so has no payment terms.
+    pub fn letterhead(&self) -> crate::terms::House {
+        let Self { name, address, tax_id, .. } = self;
+        crate::terms::House {
+            name: name.clone(),
+            address: address.clone(),
+            tax_id: tax_id.clone(),
+            payment_terms: String::new(),
+        }
     }
 
     pub fn printed(&self) -> PrintedSettings {
@@ -155,13 +185,17 @@ impl SettingsPatch {
             ("tax_name", &self.tax_name, 20),
             ("conditions", &self.conditions, 100_000),
             ("privacy_notice", &self.privacy_notice, 50_000),
+            ("seller_conditions", &self.seller_conditions, 50_000),
             ("video_service", &self.video_service, 300),
             ("viewing", &self.viewing, 4_000),
             ("collection", &self.collection, 4_000),
         ] {
             text.iter().try_for_each(|text| check_text(field, text, 0..=longest))?;
         }
-        Ok(())
+        if self.seller_payment_days > Some(MOST_PAYMENT_DAYS) {
+            return Err(Invalid(format!("seller_payment_days: give at most {MOST_PAYMENT_DAYS}")));
+        }
+        self.identity_thresholds.iter().try_for_each(|thresholds| check_thresholds(thresholds))
     }
 }
 

@@ -80,6 +80,15 @@ checked_name!(
     |text| matches!(text.len(), 1..=64)
 );
 
+impl RequestId {
+    /// An id for what this request does to one lot.
+    #[must_use]
+    pub fn part(&self, lot: &LotNumber) -> Self {
+        let hash = u64::from_le_bytes(short_hash(format!("{self}/{lot}").as_bytes()));
+        Self(format!("{hash:016x}").into())
+    }
+}
+
 checked_name!(
     /// The house's own id for a bidder.
     BidderId,

@@ -146,6 +146,8 @@ pub enum LedgerAccount {
     Commission,
     Fees,
     Insurance,
+    /// Costs that are passed on to sellers.
+    Expenses,
     Royalty(LotNumber),
     /// `net` is what it was charged on, with the same sign as the posting.
     Tax {

@@ -13,10 +13,11 @@ use crate::{
     replication::Position,
     roster::Partition,
     sale::SaleCommand,
+    stock::{ConsignmentCommand, ConsignmentId},
 };
 
 /// Raise it with any change to these messages: they are read by position, so two versions must never talk.
-pub const PROTOCOL_VERSION: u32 = 5;
+pub const PROTOCOL_VERSION: u32 = 6;
 
 /// Pairs a reply with its request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -44,6 +45,7 @@ pub enum Command {
     Sale(SaleId, AsJson<SaleCommand>, Actor),
     Client(ClientId, AsJson<ClientCommand>, Actor),
     House(AsJson<HouseCommand>, Actor),
+    Consignment(ConsignmentId, AsJson<ConsignmentCommand>, Actor),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

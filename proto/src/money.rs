@@ -255,6 +255,7 @@ impl Currency {
         }
         match (self.code(), self.iso()) {
             ("GBP" | "EUR" | "USD" | "JPY", Some(iso)) => format!("{}{digits}", iso.symbol()),
+            ("", _) => digits,
             (code, _) => format!("{code}\u{a0}{digits}"),
         }
     }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BidderId, ClientId, FileHash, SaleId, Timestamp,
+    BidderId, ClientId, FileHash, LotNumber, SaleId, Timestamp,
     codec::to_json,
     job::{self, JobId, Letter},
+    stock::ConsignmentId,
     warning::Warning,
 };
 
@@ -50,6 +51,8 @@ pub enum Recipient {
         name: String,
         email: String,
     },
+    /// The client who has this seller code.
+    Seller(String),
 }
 
 /// Someone who has asked to register. All the codes that go to one address make the same client.
@@ -98,6 +101,25 @@ pub enum Topic {
         has_ended: bool,
         /// A line for each. Empty in the notice to all sellers.
         lots: Vec<String>,
+    },
+    GoodsReceived {
+        consignment: ConsignmentId,
+        time_zone: String,
+    },
+    /// To the lot's seller.
+    SaleCancelled {
+        sale: SaleId,
+        lot: LotNumber,
+        title: String,
+    },
+    /// Confirms what staff have entered for a bidder.
+    AbsenteeBids {
+        sale: SaleId,
+        /// Each lot, with its title and the amount as it counts.
+        bids: Vec<(LotNumber, (String, crate::Money))>,
+    },
+    EnquiryAnswered {
+        enquiry: String,
     },
 }
 
@@ -160,7 +182,7 @@ impl Recipient {
             | Self::UnconfirmedAddress { email, .. }
             | Self::AccountsAt { email, .. }
             | Self::Address { email, .. } => Some(email),
-            Self::Client(_) | Self::Bidder { .. } | Self::Sellers(_) => None,
+            Self::Client(_) | Self::Bidder { .. } | Self::Sellers(_) | Self::Seller(_) => None,
         }
     }
 
@@ -169,7 +191,11 @@ impl Recipient {
             Self::Client(client) | Self::FormerAddress { client, .. } | Self::UnconfirmedAddress { client, .. } => {
                 Some(client)
             }
-            Self::Bidder { .. } | Self::Sellers(_) | Self::AccountsAt { .. } | Self::Address { .. } => None,
+            Self::Bidder { .. }
+            | Self::Sellers(_)
+            | Self::Seller(_)
+            | Self::AccountsAt { .. }
+            | Self::Address { .. } => None,
         }
     }
 }
@@ -192,6 +218,10 @@ impl Topic {
             Self::EmailChanged { .. } => "change of email",
             Self::Statement { number } => number,
             Self::Consignment { .. } => "consignment",
+            Self::GoodsReceived { .. } => "receipt for goods",
+            Self::SaleCancelled { .. } => "cancelled sale",
+            Self::AbsenteeBids { .. } => "absentee bids",
+            Self::EnquiryAnswered { .. } => "answer",
         }
     }
 
@@ -200,7 +230,9 @@ impl Topic {
         match self {
             Self::OfSale { job, .. } => Some(&job.sale),
             Self::Invitation { sale } => sale.as_ref(),
-            Self::Consignment { sale, .. } => Some(sale),
+            Self::Consignment { sale, .. } | Self::SaleCancelled { sale, .. } | Self::AbsenteeBids { sale, .. } => {
+                Some(sale)
+            }
             _ => None,
         }
     }

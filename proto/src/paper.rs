@@ -25,6 +25,18 @@ pub struct Paper {
     pub signature: Option<String>,
     /// Without them, it is printed with the house's present settings.
     pub settings: Option<PrintedSettings>,
+    /// If there are any, they are all that is printed.
+    pub labels: Vec<Label>,
+}
+
+/// To stick on an item.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Label {
+    pub number: String,
+    pub title: String,
+    pub note: String,
+    /// Where its QR code leads.
+    pub url: String,
 }
 
 /// Its second column takes the spare width.

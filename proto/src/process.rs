@@ -14,10 +14,28 @@ use crate::{
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Process {
-    Merge { request: RequestId, from: ClientId, into: ClientId, retiring: Vec<Retirement> },
-    Erase { request: RequestId, client: ClientId, even_if_blocked: bool },
-    Settle { request: RequestId, sale: SaleId },
-    PayOut { request: RequestId, sale: SaleId, method: String },
+    Merge {
+        request: RequestId,
+        from: ClientId,
+        into: ClientId,
+        retiring: Vec<Retirement>,
+    },
+    Erase {
+        request: RequestId,
+        client: ClientId,
+        even_if_blocked: bool,
+    },
+    Settle {
+        request: RequestId,
+        sale: SaleId,
+    },
+    PayOut {
+        request: RequestId,
+        sale: SaleId,
+        method: String,
+        #[serde(default)]
+        held_back: Vec<ClientId>,
+    },
     EnterBankLines,
     GiveSellerCodes,
 }
@@ -69,6 +87,8 @@ pub enum ClientOrder {
     /// For a code that a lot names and no client has.
     CreateSeller(String),
     Account(AccountOrder),
+    /// From a sale in which they have defaulted.
+    Block,
 }
 
 /// While a client is held, their details, paddles and money wait, so that what a process has checked stays true.

@@ -52,6 +52,10 @@ impl Partitions {
         self.of_name(&format!("@client/{client}"))
     }
 
+    pub fn of_consignment(self, consignment: crate::stock::ConsignmentId) -> Partition {
+        self.of_name(&format!("@consignment/{consignment}"))
+    }
+
     pub fn of_house(self) -> Partition {
         self.of_name("@house")
     }

@@ -5,7 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BidderId, ClientId, LotNumber, action::SaleInstruction, bidder::BidderPatch, catalogue::Entry, terms::Terms,
+    BidderId, ClientId, LotNumber,
+    action::{Actor, LotInstruction, SaleInstruction},
+    bidder::BidderPatch,
+    catalogue::Entry,
+    terms::Terms,
 };
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -45,6 +49,18 @@ pub enum SaleCommand {
         entries: usize,
         order: Option<Vec<LotNumber>>,
     },
+    /// Asks the consignments for the items that `purpose` needs, and carries it out if they all agree. The sale remembers
+    /// the outcome under `ticket`.
+    Hold {
+        ticket: u64,
+        by: Actor,
+        purpose: HoldPurpose,
+    },
+    /// The action `default`, with the lots that the gateway has found unpaid and uncollected.
+    Default {
+        instruction: SaleInstruction,
+        lots: Vec<LotNumber>,
+    },
     Register {
         bidders: Vec<BidderPatch>,
         by_site: bool,
@@ -67,4 +83,21 @@ pub enum SaleCommand {
     Act(SaleInstruction),
     /// Ends all change to a sale that has ended and owes nothing, so that it can be archived.
     Seal,
+}
+
+/// What could put an item on offer, and so must first hold it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HoldPurpose {
+    /// As [`SaleCommand::Adopt`].
+    Import {
+        import: u64,
+        revision: u64,
+        entries: usize,
+        order: Option<Vec<LotNumber>>,
+    },
+    Action {
+        lot: LotNumber,
+        instruction: LotInstruction,
+    },
 }

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Currency, Invalid, Money, Percent, Timestamp, catalogue::check_text, sale::SaleState};
+use crate::{
+    Currency, Invalid, Money, Percent, Timestamp, catalogue::check_text, commission::Commission, sale::SaleState,
+};
 
 const SHORTEST_COUNTDOWN_MS: u64 = 500;
 pub(crate) const LONGEST_INTERVAL_MS: u64 = 30 * 24 * 3_600_000;
@@ -34,6 +36,12 @@ pub struct Terms {
     pub invoicing: Invoicing,
     #[serde(default)]
     pub commission_percent: Percent,
+    /// In place of `commission_percent`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commission: Option<Commission>,
+    /// An item that has no start gets this share of its low estimate. By default 60.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_percent: Option<Percent>,
     #[serde(default)]
     pub rehearsal: bool,
     #[serde(default = "utc")]
@@ -96,6 +104,9 @@ pub struct SellerCharges {
     pub tax_percent: Option<Percent>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lot_fee: Option<Money>,
+    /// In place of `lot_fee`, for a lot that is passed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unsold_fee: Option<Money>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub insurance_percent: Option<Percent>,
 }
@@ -211,6 +222,9 @@ impl Terms {
             return Err(Invalid("royalty: the \"uk\" scale is in pounds, so it needs the currency GBP".into()));
         }
         check_fee("seller_charges.lot_fee", self.seller_charges.and_then(|charges| charges.lot_fee))?;
+        check_fee("seller_charges.unsold_fee", self.seller_charges.and_then(|charges| charges.unsold_fee))?;
+        self.commission.iter().try_for_each(Commission::check)?;
+        self.start_percent.into_iter().try_for_each(|percent| check_share("start_percent", percent))?;
         if jiff::tz::TimeZone::get(&self.time_zone).is_err() {
             return Err(Invalid("time_zone: use an IANA name such as \"Europe/London\"".into()));
         }
@@ -305,6 +319,14 @@ pub(crate) fn check_fee(field: &str, fee: Option<Money>) -> Result<(), Invalid> 
     fee.filter(|fee| !fee.is_zero()).map_or(Ok(()), |fee| fee.check_bid(field))
 }
 
+/// Whoever writes 0.5 means half.
+pub fn check_share(field: &str, percent: Percent) -> Result<(), Invalid> {
+    if percent.millionths() <= Percent::WHOLE_MILLIONTHS / 100 {
+        return Err(Invalid(format!("{field}: give more than 1, as 50 for half")));
+    }
+    Ok(())
+}
+
 pub(crate) fn check_time(field: &str, time: Option<Timestamp>) -> Result<(), Invalid> {
     if time > Some(Timestamp::LATEST) {
         return Err(Invalid(format!("{field}: use Unix milliseconds, before the year 9999")));
@@ -312,7 +334,7 @@ pub(crate) fn check_time(field: &str, time: Option<Timestamp>) -> Result<(), Inv
     Ok(())
 }
 
-fn check_from_zero(field: &str, starts: Vec<Money>) -> Result<(), Invalid> {
+pub(crate) fn check_from_zero(field: &str, starts: Vec<Money>) -> Result<(), Invalid> {
     if starts.first() != Some(&Money::ZERO) {
         return Err(Invalid(format!("{field}: begin with \"from\": 0")));
     }

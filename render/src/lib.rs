@@ -3,6 +3,7 @@
 mod fonts;
 mod labels;
 mod own_template;
+mod stickers;
 mod template_data;
 mod world;
 
@@ -32,7 +33,6 @@ use crate::{
 };
 
 const TEMPLATE: &str = include_str!("../templates/invoice.typ");
-const PAPER: &str = include_str!("../templates/paper.typ");
 const SPECIMEN: &str = include_str!("../templates/specimen.json");
 /// typst's cache keeps what any of this many renders has used. Unswept, it grows by about 1 MB with each.
 const CACHED_RENDERS: usize = 4;
@@ -91,12 +91,12 @@ impl Renderer {
     pub fn new(house: &StyleFlags) -> anyhow::Result<Self> {
         let fonts = Fonts::new(house.fonts.as_deref())?;
         let Some(path) = &house.template else {
-            return Ok(Self { templates: Templates::new(TEMPLATE.into(), PAPER.into()), fonts });
+            return Ok(Self { templates: Templates::new(TEMPLATE.into()), fonts });
         };
         let template =
             fs::read_to_string(path).with_context(|| format!("--template: cannot read {}", path.display()))?;
         let version = own_template::check_version(&template);
-        let renderer = Self { templates: Templates::new(template, PAPER.into()), fonts };
+        let renderer = Self { templates: Templates::new(template), fonts };
         match (version, renderer.print_specimens()) {
             (Ok(()), Ok(())) => Ok(renderer),
             (Err(fault), Ok(())) | (Ok(()), Err(fault)) => Err(fault),
@@ -135,9 +135,13 @@ impl Renderer {
     }
 
     pub fn print_paper(&self, paper: &Paper, letterhead: &Letterhead) -> anyhow::Result<Printed> {
+        let date = paper.at.in_zone(&paper.time_zone).date();
+        if !paper.labels.is_empty() {
+            return self.typeset(&self.templates.stickers, (stickers::template_data(paper)?, None), &paper.title, date);
+        }
         let logo = letterhead.logo.clone().map(Bytes::new);
         let data = template_data::for_paper(Words::english(), paper, &letterhead.tax_name, logo.is_some());
-        self.typeset(&self.templates.paper, (data, logo), &paper.title, paper.at.in_zone(&paper.time_zone).date())
+        self.typeset(&self.templates.paper, (data, logo), &paper.title, date)
     }
 
     fn typeset(

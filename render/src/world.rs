@@ -16,6 +16,7 @@ pub struct Templates {
     library: LazyHash<Library>,
     pub invoice: Source,
     pub paper: Source,
+    pub stickers: Source,
 }
 
 /// The world of one document.
@@ -29,10 +30,11 @@ pub struct Sandbox<'a> {
 }
 
 impl Templates {
-    pub fn new(invoice: String, paper: String) -> Self {
+    pub fn new(invoice: String) -> Self {
         let invoice = Source::new(id("invoice.typ"), invoice);
-        let paper = Source::new(id("paper.typ"), paper);
-        Self { library: LazyHash::new(Library::default()), invoice, paper }
+        let paper = Source::new(id("paper.typ"), include_str!("../templates/paper.typ").into());
+        let stickers = Source::new(id("stickers.typ"), include_str!("../templates/stickers.typ").into());
+        Self { library: LazyHash::new(Library::default()), invoice, paper, stickers }
     }
 
     pub fn sandbox<'a>(

@@ -3,7 +3,9 @@
 use gavel_proto::{
     Amount, Money, Percent,
     catalogue::Entry,
+    commission::Commission,
     document::{Charges, Line},
+    statement::StatementLine,
     terms::{Royalty, Tax, TaxScheme, Terms, Tier},
 };
 
@@ -45,6 +47,23 @@ pub fn charges(hammer: Money, tiers: &[Tier], tax: Tax) -> Charges {
             Charges { premium: premium + tax_in_premium, tax_in_premium, ..untaxed }
         }
     }
+}
+
+/// What a sold lot's seller pays, and the rate of the tier that its price reaches.
+pub fn commission(hammer: Money, scale: &Commission) -> (Money, Percent) {
+    let reached = scale.tiers.iter().rfind(|tier| tier.from <= hammer).map(|tier| tier.percent).unwrap_or_default();
+    let by_tiers = if scale.whole { share(hammer, reached) } else { tiered(hammer, &scale.tiers) };
+    (by_tiers.max(scale.minimum.unwrap_or_default()).min(hammer), reached)
+}
+
+/// `None` if no one rate gives its commission.
+pub fn flat_rate(line: &StatementLine) -> Option<Percent> {
+    (share(line.hammer, line.commission_percent) == line.commission).then_some(line.commission_percent)
+}
+
+/// The least for which the auctioneer may sell a lot unasked.
+pub fn lowest_price(reserve: Money, discretion: Option<Percent>) -> Money {
+    reserve.excess_over(share(reserve, discretion.unwrap_or_default()))
 }
 
 pub fn share(amount: Money, percent: Percent) -> Money {

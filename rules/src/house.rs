@@ -22,6 +22,7 @@ use crate::{
     process::{ProcessFact, Processes},
     recent::Recent,
     recovery::Recovery,
+    stock::ConsignmentNumbers,
     webhooks::{ReceiverChange, Receivers},
 };
 
@@ -65,6 +66,10 @@ pub enum HouseFact {
     Rewound(Rewind),
     Recovered(RecoveryAction),
     Process(ProcessFact),
+    ConsignmentNumbered {
+        request: u64,
+        consignment: gavel_proto::stock::ConsignmentId,
+    },
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -78,6 +83,7 @@ pub struct House {
     pub receivers: Receivers,
     pub recovery: Recovery,
     pub processes: Processes,
+    pub consignments: ConsignmentNumbers,
     /// It only grows.
     pub revocations: Vec<Revocation>,
     actions: Recent<(Actor, RequestId, StaffId, StaffAction), REMEMBERED_ACTIONS>,
@@ -154,11 +160,13 @@ impl House {
             HouseFact::Webhook { name, change } => self.receivers.apply(name, change, by, *at),
             HouseFact::Rewound(rewind) => {
                 self.revocations.push(Revocation::of_era(rewind.era));
+                self.consignments.skip_those_that_may_be_lost();
                 self.clerk_links.iter_mut().for_each(|issued| issued.is_revoked = true);
                 self.recovery.begin(rewind, *at, self.staff.values().any(|member| member.role.is_some()));
             }
             HouseFact::Recovered(action) => self.recovery.apply(action),
             HouseFact::Process(fact) => self.processes.apply(fact, *at, by),
+            HouseFact::ConsignmentNumbered { request, consignment } => self.consignments.give(*request, *consignment),
         }
     }
 }
@@ -195,6 +203,14 @@ impl HouseHandler<'_> {
             }
             HouseCommand::Process { turn, step } => self.take_step(turn, step)?,
             HouseCommand::Purged(purge) => self.note_purge(purge),
+            HouseCommand::NumberConsignment(request) => {
+                if self.house.consignments.of(request).is_none() {
+                    self.record(HouseFact::ConsignmentNumbered {
+                        request,
+                        consignment: self.house.consignments.next(),
+                    });
+                }
+            }
             HouseCommand::Recover(action) => {
                 if self.house.recovery.awaits(&action) {
                     self.house.recovery.check(&action)?;

@@ -2,7 +2,7 @@
 
 use gavel_proto::{
     Money,
-    terms::{Increments, Published},
+    terms::{Increments, Published, Terms},
 };
 
 /// eBay's published bands, as (from, step) in hundredths of a major unit.
@@ -32,7 +32,26 @@ pub struct Scale<'a> {
     pub decimals: u32,
 }
 
-impl Scale<'_> {
+impl<'a> Scale<'a> {
+    pub fn of(terms: &'a Terms) -> Self {
+        Self { increments: &terms.increments, decimals: terms.currency.decimals() }
+    }
+
+    /// A round sum at which bidding can start. Below the lowest rung, it is that.
+    pub fn rung_at_or_below(self, amount: Money) -> Money {
+        let major = 10_u64.pow(self.decimals);
+        let in_band = |from: u64, step: u64| Money(amount.0 - (amount.0 - from) % step.max(1));
+        let rung = match self.increments {
+            Increments::Bands(bands) => {
+                bands.iter().rfind(|band| band.from <= amount).map_or(amount, |band| in_band(band.from.0, band.step.0))
+            }
+            Increments::Published(Published::Marketplace) => in_band(0, (self.next(amount).0 - amount.0).max(major)),
+            Increments::Published(Published::Saleroom) => saleroom_rungs(amount, major).0,
+            Increments::Ladder { rungs } => ladder_rungs(amount, rungs).0,
+        };
+        rung.max(self.next(Money::ZERO))
+    }
+
     pub fn next(self, price: Money) -> Money {
         let major = 10_u64.pow(self.decimals);
         match self.increments {

@@ -17,6 +17,7 @@ pub mod recovery;
 pub mod refusals;
 pub mod sale;
 pub mod settlement;
+pub mod stock;
 pub mod warnings;
 pub mod webhooks;
 

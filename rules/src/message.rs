@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use gavel_proto::{
-    BidderId, ClientId, LotNumber, Money, Paddle, SaleId, Timestamp,
-    action::Actor,
+    BidderId, ClientId, LotNumber, Money, Paddle, Refusal, SaleId, Timestamp,
+    action::{Actor, LotInstruction},
     job::{Completion, JobId},
     lot::LotState,
     process::ClientOrder,
+    stock::ConsignmentId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,7 @@ use crate::{
     account::AccountMessage,
     client::{Field, Inheritance, Merged},
     lot::{BidRules, Opening},
+    stock::StockMessage,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,6 +47,11 @@ pub enum Message {
         order: ClientOrder,
         by: Actor,
     },
+    ToConsignment {
+        consignment: ConsignmentId,
+        news: StockMessage,
+        by: Actor,
+    },
 }
 
 impl Message {
@@ -54,13 +61,13 @@ impl Message {
             Self::ToClient { client, .. } | Self::ToAccount { client, .. } | Self::FromProcess { client, .. } => {
                 Some(client)
             }
-            Self::ToLots { .. } | Self::ToSale { .. } => None,
+            Self::ToLots { .. } | Self::ToSale { .. } | Self::ToConsignment { .. } => None,
         }
     }
 
     /// Whether it should wait for a damaged log to be mended. By then an order's process has ended without it.
     pub fn outlasts_damage(&self) -> bool {
-        !matches!(self, Self::FromProcess { order, .. } if *order != ClientOrder::Release)
+        !matches!(self, Self::FromProcess { order, .. } if !matches!(order, ClientOrder::Release | ClientOrder::Block))
     }
 }
 
@@ -115,6 +122,11 @@ pub enum Order {
     FindBidders {
         booked: Vec<Paddle>,
     },
+    /// An action that the sale makes, or has had to clear with the lot's consignments.
+    Act {
+        lot: LotNumber,
+        instruction: Arc<LotInstruction>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -158,6 +170,8 @@ pub enum Report {
     },
     /// Some of those who must be told of a new start.
     Bidders(Vec<Paddle>),
+    /// Answers a hold or an action, before its confirmation.
+    Refused(Refusal),
 }
 
 /// Sent when a lot closes, reopens or gets a new result. `seq` tells the newer of two.

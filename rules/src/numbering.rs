@@ -6,14 +6,14 @@ use foldhash::{HashMap, HashSet};
 use gavel_proto::{LotNumber, catalogue::Entry};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Run {
+pub enum Run {
     Digits(u64),
     Letters(String),
 }
 
 /// Sorts as a catalogue does.
-fn rank(lot: &LotNumber) -> Vec<Run> {
-    let runs = lot.as_str().as_bytes().chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit());
+pub fn rank(name: &str) -> Vec<Run> {
+    let runs = name.as_bytes().chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit());
     runs.map(String::from_utf8_lossy)
         .map(|run| run.parse().map_or_else(|_| Run::Letters(run.into()), Run::Digits))
         .collect()
@@ -38,7 +38,7 @@ pub fn late(order: &[LotNumber], new: &HashSet<&LotNumber>, is_first_import: boo
     let mut highest = Vec::new();
     let mut late = Vec::new();
     for lot in order {
-        let rank = rank(lot);
+        let rank = rank(lot.as_str());
         if rank >= highest {
             highest = rank;
         } else if new.contains(lot) && (!is_first_import || matches!(rank[..], [Run::Digits(_), _, ..])) {
@@ -52,7 +52,7 @@ pub fn late(order: &[LotNumber], new: &HashSet<&LotNumber>, is_first_import: boo
 pub fn by_number(order: &[LotNumber], late: &[LotNumber]) -> Vec<LotNumber> {
     let late: HashSet<&LotNumber> = late.iter().collect();
     let mut sorted: Vec<&LotNumber> = order.iter().collect();
-    sorted.sort_by_cached_key(|lot| rank(lot));
+    sorted.sort_by_cached_key(|lot| rank(lot.as_str()));
     let mut followers = HashMap::<_, Vec<&LotNumber>>::default();
     let mut leader = None;
     for lot in sorted {
@@ -67,9 +67,24 @@ pub fn by_number(order: &[LotNumber], late: &[LotNumber]) -> Vec<LotNumber> {
 
 /// The lowest whole number above every lot's.
 pub fn next_number(order: &[LotNumber]) -> u64 {
-    let numbers =
-        order.iter().filter_map(|lot| if let Run::Digits(number) = rank(lot)[0] { Some(number) } else { None });
+    let numbers = order
+        .iter()
+        .filter_map(|lot| if let Run::Digits(number) = rank(lot.as_str())[0] { Some(number) } else { None });
     numbers.max().unwrap_or(0) + 1
+}
+
+pub fn next_numbers(order: &[LotNumber]) -> impl Iterator<Item = LotNumber> + use<> {
+    (next_number(order)..).map_while(|number| number.to_string().parse().ok())
+}
+
+/// `P1`, `P2` and so on, above any that the sale has.
+pub fn provisional_numbers(order: &[LotNumber]) -> impl Iterator<Item = LotNumber> + use<> {
+    let first = order.iter().filter_map(provisional_place).max().unwrap_or(0) + 1;
+    (first..).map_while(|place| format!("P{place}").parse().ok())
+}
+
+pub fn provisional_place(lot: &LotNumber) -> Option<u64> {
+    lot.as_str().strip_prefix('P')?.parse().ok()
 }
 
 /// Names each pair of lots, or of sellers, that are likely to be one. Pairs that are all among `known` are left out.

@@ -1,12 +1,17 @@
 //! A seller's statement, written out for printing.
 
+mod consigning;
+
 use gavel_proto::{
     Amount, Money,
     lot::LotState,
     paper::{Paper, Table},
-    statement::{Consignment, Statement},
+    statement::{Statement, StatementLine},
 };
 use gavel_words::{Words, say};
+
+pub use self::consigning::{Scales, estimate, notes_of_charges, receipt_columns, reserve};
+use crate::charges::flat_rate;
 
 /// `tax_name` is for a statement of format 2, which kept no settings.
 pub fn paper(statement: &Statement, tax_name: &str) -> Paper {
@@ -29,12 +34,14 @@ pub fn paper(statement: &Statement, tax_name: &str) -> Paper {
         tables: vec![
             lot_table(words, statement, &say!(words, document_taken_back), &statement.taken_back, |amount| -amount),
             lot_table(words, statement, "", &statement.lots, |amount| amount),
+            expense_table(words, statement),
         ],
         totals: totals(words, statement, tax_name),
         tables_after: vec![waiting_table(words, statement)],
         notes: Vec::new(),
         signature: None,
         settings: statement.settings.clone(),
+        labels: Vec::new(),
     }
 }
 
@@ -52,10 +59,10 @@ fn lot_table(
     words: &Words,
     statement: &Statement,
     heading: &str,
-    lots: &[Consignment],
+    lots: &[StatementLine],
     sign: fn(Amount) -> Amount,
 ) -> Table {
-    let charges = |lot: &Consignment| lot.fee + lot.insurance + lot.tax;
+    let charges = |lot: &StatementLine| lot.fee + lot.insurance + lot.tax;
     let has_charges = statement.lots.iter().chain(&statement.taken_back).any(|lot| charges(lot) > Money::ZERO);
     let written = |amount: Amount| statement.currency.written(sign(amount));
     let or_dash = |is_shown: bool, text: String| if is_shown { text } else { "–".into() };
@@ -75,12 +82,16 @@ fn lot_table(
 
     let rows = lots.iter().map(|lot| {
         let is_sold = lot.result == Some(LotState::Sold);
+        let rate = match flat_rate(lot) {
+            Some(percent) => say!(words, document_percent, percent = percent.to_string()),
+            None => say!(words, document_scale),
+        };
         let mut row = vec![
             lot.lot.to_string(),
             lot.title.clone(),
             result_in_words(lot.result),
             or_dash(is_sold, written(lot.hammer.into())),
-            or_dash(is_sold, say!(words, document_percent, percent = lot.commission_percent.to_string())),
+            or_dash(is_sold, rate),
             or_dash(is_sold, written(lot.commission.into())),
         ];
         if has_charges {
@@ -90,6 +101,15 @@ fn lot_table(
         row
     });
     Table::new(heading, columns, 3, rows)
+}
+
+fn expense_table(words: &Words, statement: &Statement) -> Table {
+    let columns = [String::new(), say!(words, document_description), say!(words, document_charge)];
+    let rows = statement.expenses.iter().map(|line| {
+        let kind = if line.amount < Amount::ZERO { say!(words, document_expense_cancelled) } else { String::new() };
+        vec![kind, line.description.clone(), statement.currency.written(line.amount)]
+    });
+    Table::new(&say!(words, document_expenses), columns, 2, rows)
 }
 
 fn waiting_table(words: &Words, statement: &Statement) -> Table {
@@ -103,7 +123,8 @@ fn waiting_table(words: &Words, statement: &Statement) -> Table {
 
 fn totals(words: &Words, statement: &Statement, tax: &str) -> Vec<(String, String)> {
     let taxed = statement.lots.iter().chain(&statement.taken_back).filter(|lot| !lot.tax.is_zero());
-    let mut rates = taxed.map(|lot| lot.tax_percent);
+    let taxed_expenses = statement.expenses.iter().filter(|line| line.tax != Amount::ZERO);
+    let mut rates = taxed.map(|lot| lot.tax_percent).chain(taxed_expenses.map(|line| line.tax_percent));
     let tax_label = match rates.next() {
         Some(first) if rates.all(|rate| rate == first) => {
             say!(words, document_tax_on_charges_at, tax, percent = first.to_string())
@@ -114,7 +135,8 @@ fn totals(words: &Words, statement: &Statement, tax: &str) -> Vec<(String, Strin
         (say!(words, document_commission), -statement.total(|lot| lot.commission)),
         (say!(words, document_lot_fees), -statement.total(|lot| lot.fee)),
         (say!(words, document_insurance), -statement.total(|lot| lot.insurance)),
-        (tax_label, -statement.total(|lot| lot.tax)),
+        (say!(words, document_expenses), -statement.expenses.iter().map(|line| line.amount).sum::<Amount>()),
+        (tax_label, -(statement.total(|lot| lot.tax) + statement.expenses.iter().map(|line| line.tax).sum::<Amount>())),
     ];
 
     let mut totals = vec![(say!(words, document_hammer_prices), statement.total(|lot| lot.hammer))];

@@ -17,6 +17,7 @@ pub enum PublicRefusal<'a> {
     TooManyApplicants,
     NameIsFixed,
     TooManyChanges,
+    TooManyEnquiries,
 }
 
 /// Words a message, and keeps its arguments beside it.
@@ -48,6 +49,7 @@ impl From<PublicRefusal<'_>> for Refusal {
             PublicRefusal::TooManyApplicants => worded!(Forbidden, RegistrationClosed, refusal_too_many_applicants),
             PublicRefusal::NameIsFixed => worded!(Conflict, AskTheHouse, refusal_name_is_fixed),
             PublicRefusal::TooManyChanges => worded!(Conflict, TooManyChanges, refusal_too_many_changes),
+            PublicRefusal::TooManyEnquiries => worded!(Conflict, TooManyEnquiries, refusal_too_many_enquiries),
         }
     }
 }

@@ -1,18 +1,21 @@
 //! Works out what each seller of a sale is still to be given, from the sale, its buyers' payments and the statements so far.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use foldhash::HashMap;
 use gavel_proto::{
-    ClientId, LotNumber, Money, Timestamp,
+    Amount, ClientId, LotNumber, Money, Timestamp,
     account::Paid,
     catalogue::Entry,
     client::Details,
     lot::LotState,
-    statement::{Consignment, Statement},
+    statement::{ExpenseLine, SellerRates, Statement, StatementLine},
 };
 
-use crate::{client::Rates, sale::Sale};
+use crate::{account::Expense, charges::signed_share, client::Rates, sale::Sale};
 
 /// A statement is one record, which a shard's loop writes whole. A seller who has more gets several.
 pub const LOTS_IN_A_STATEMENT: usize = 2_000;
@@ -24,6 +27,8 @@ pub struct Seller {
     pub rates: Rates,
     /// Of this sale, in order, with those of any client who was merged into them.
     pub statements: Vec<Arc<Statement>>,
+    /// Of this sale.
+    pub expenses: Vec<Expense>,
 }
 
 pub struct Settlement<'a> {
@@ -40,10 +45,31 @@ pub struct Settlement<'a> {
 pub struct Settled<'a> {
     pub seller: &'a ClientId,
     pub number: &'a str,
-    pub consignment: &'a Consignment,
+    pub line: &'a StatementLine,
 }
 
 impl Seller {
+    /// How much of the expense their statements have charged so far.
+    pub fn charged(&self, expense: &Expense) -> Amount {
+        let lines = self.statements.iter().flat_map(|statement| &statement.expenses);
+        lines.filter(|line| line.expense == expense.id).map(|line| line.amount).sum()
+    }
+
+    fn expenses_to_settle(&self) -> Vec<ExpenseLine> {
+        let line = |expense: &Expense| {
+            let owed = if expense.is_cancelled { Amount::ZERO } else { expense.amount.into() };
+            let amount = owed - self.charged(expense);
+            (amount != Amount::ZERO).then(|| ExpenseLine {
+                expense: expense.id.clone(),
+                description: expense.description.clone(),
+                amount,
+                tax_percent: expense.tax_percent,
+                tax: signed_share(amount, expense.tax_percent),
+            })
+        };
+        self.expenses.iter().filter_map(line).collect()
+    }
+
     /// As a message to staff names them.
     pub fn code_and_name(&self) -> String {
         let Self { code, details, .. } = self;
@@ -64,13 +90,13 @@ impl<'a> Settlement<'a> {
             for statement in statements {
                 for back in &statement.taken_back {
                     let given = settled.entry(&back.lot).or_default();
-                    if let Some(place) = given.iter().position(|it| it.seller == seller && it.consignment == back) {
+                    if let Some(place) = given.iter().position(|it| it.seller == seller && it.line == back) {
                         given.remove(place);
                     }
                 }
                 let number = statement.number.as_deref().unwrap_or_default();
-                for consignment in &statement.lots {
-                    settled.entry(&consignment.lot).or_default().push(Settled { seller, number, consignment });
+                for line in &statement.lots {
+                    settled.entry(&line.lot).or_default().push(Settled { seller, number, line });
                 }
             }
         }
@@ -88,7 +114,7 @@ impl<'a> Settlement<'a> {
         self.settled
             .get(&entry.lot)?
             .iter()
-            .find(|it| it.seller == seller && has_same_result(it.consignment, &present))
+            .find(|it| it.seller == seller && has_same_result(it.line, &present))
             .copied()
     }
 
@@ -98,9 +124,9 @@ impl<'a> Settlement<'a> {
     }
 
     /// As it was settled, or else at today's rates.
-    pub fn consignment(&self, entry: &Entry) -> Consignment {
+    pub fn statement_line(&self, entry: &Entry) -> StatementLine {
         if let Some(settled) = self.settled(entry) {
-            return settled.consignment.clone();
+            return settled.line.clone();
         }
         let present = self.present(entry);
         self.of_format_1(entry).filter(|old| has_same_result(old, &present)).unwrap_or(present)
@@ -112,17 +138,14 @@ impl<'a> Settlement<'a> {
 
     /// It is sold, and not paid for in full.
     pub fn is_unpaid(&self, entry: &Entry) -> bool {
-        let books = self.sale.books();
-        let is_paid = |index: usize| {
-            self.paid.get(&index).is_some_and(|paid| books.documents()[index].outstanding(paid).is_zero())
-        };
-        self.sale.sold(&entry.lot).is_some() && !books.invoice_of(&entry.lot).is_some_and(is_paid)
+        self.sale.sold(&entry.lot).is_some() && !self.sale.is_paid_for(&entry.lot, self.paid)
     }
 
     /// The next statement of each seller who has anything to be given or taken back. None has its number yet.
     pub fn statements(&self, as_at: Timestamp) -> BTreeMap<ClientId, Statement> {
         let mut all: BTreeMap<ClientId, Statement> =
             self.sellers.iter().map(|(id, seller)| (id.clone(), self.blank(seller, as_at))).collect();
+        let mut still_selling = BTreeSet::new();
         for entry in self.sale.catalogue().iter() {
             let present = self.present(entry);
             let own_seller = self.seller_of(entry).map(|(id, _)| id);
@@ -131,17 +154,23 @@ impl<'a> Settlement<'a> {
             if own_seller.into_iter().chain(taken_back.iter().map(|(seller, _)| *seller)).any(is_full) {
                 continue;
             }
-            for (seller, consignment) in taken_back {
-                all.get_mut(seller).expect("each seller has one").taken_back.push(consignment);
+            for (seller, line) in taken_back {
+                all.get_mut(seller).expect("each seller has one").taken_back.push(line);
             }
             let Some(statement) = own_seller.and_then(|id| all.get_mut(id)) else { continue };
             if self.awaits_its_buyer(entry) {
+                still_selling.extend(own_seller);
                 statement.waiting.push((present.lot, (present.title, present.hammer)));
-            } else if !matches!(present.result, None | Some(LotState::AwaitingPaddle)) && !self.is_settled(entry) {
+            } else if matches!(present.result, None | Some(LotState::AwaitingPaddle)) {
+                still_selling.extend(own_seller);
+            } else if !self.is_settled(entry) {
                 statement.lots.push(present);
             }
         }
-        all.retain(|_, statement| !statement.lots.is_empty() || !statement.taken_back.is_empty());
+        // An expense waits for proceeds that are still to come, rather than put its seller in debt.
+        all.retain(|seller, Statement { lots, taken_back, expenses, .. }| {
+            !lots.is_empty() || !taken_back.is_empty() || !(expenses.is_empty() || still_selling.contains(seller))
+        });
         for statement in all.values_mut() {
             statement.waiting.truncate(LOTS_IN_A_STATEMENT);
         }
@@ -177,33 +206,34 @@ impl<'a> Settlement<'a> {
     }
 
     /// What sellers have been given for the lot and is no longer right, with who was given it.
-    fn to_take_back(&self, entry: &Entry, present: &Consignment) -> Vec<(&'a ClientId, Consignment)> {
+    fn to_take_back(&self, entry: &Entry, present: &StatementLine) -> Vec<(&'a ClientId, StatementLine)> {
         let own_seller = self.seller_of(entry).map(|(id, _)| id);
         let kept = self.settled(entry);
-        let is_kept = |given: &Settled| kept.is_some_and(|kept| std::ptr::eq(kept.consignment, given.consignment));
+        let is_kept = |given: &Settled| kept.is_some_and(|kept| std::ptr::eq(kept.line, given.line));
         let given = self.settled.get(&entry.lot).into_iter().flatten();
         let mut wrong: Vec<_> =
-            given.filter(|given| !is_kept(given)).map(|given| (given.seller, given.consignment.clone())).collect();
+            given.filter(|given| !is_kept(given)).map(|given| (given.seller, given.line.clone())).collect();
         let of_format_1 = self.of_format_1(entry).filter(|old| !has_same_result(old, present));
         wrong.extend(own_seller.zip(of_format_1));
         if self.awaits_its_buyer(entry) {
             // The fee for an unsold lot stands until its after-sale is paid for.
-            wrong.retain(|(seller, consignment)| Some(*seller) != own_seller || consignment.buyer.is_some());
+            wrong.retain(|(seller, line)| Some(*seller) != own_seller || line.buyer.is_some());
         }
         wrong
     }
 
     /// As it would be settled today.
-    fn present(&self, entry: &Entry) -> Consignment {
+    fn present(&self, entry: &Entry) -> StatementLine {
+        self.sale.statement_line(entry, &self.rates_of(entry))
+    }
+
+    pub fn rates_of(&self, entry: &Entry) -> SellerRates {
         let seller = self.seller_of(entry).zip(entry.seller.as_ref());
-        self.sale.consignment(
-            entry,
-            seller.map(|((_, seller), code)| seller.rates.of(self.sale.id(), code)).unwrap_or_default(),
-        )
+        seller.map(|((_, seller), code)| seller.rates.of(self.sale.id(), code)).unwrap_or_default()
     }
 
     /// Until a statement has touched the lot.
-    fn of_format_1(&self, entry: &Entry) -> Option<Consignment> {
+    fn of_format_1(&self, entry: &Entry) -> Option<StatementLine> {
         if self.settled.contains_key(&entry.lot) { None } else { self.sale.settled_in_format_1(entry) }
     }
 
@@ -224,6 +254,7 @@ impl<'a> Settlement<'a> {
             lots: Vec::new(),
             taken_back: Vec::new(),
             waiting: Vec::new(),
+            expenses: seller.expenses_to_settle(),
             set_off: Money::ZERO,
             request: None,
             settings: None,
@@ -232,6 +263,6 @@ impl<'a> Settlement<'a> {
 }
 
 /// A change of rate or title reopens nothing that is settled.
-fn has_same_result(a: &Consignment, b: &Consignment) -> bool {
+fn has_same_result(a: &StatementLine, b: &StatementLine) -> bool {
     a.result == b.result && a.buyer == b.buyer && a.hammer == b.hammer
 }

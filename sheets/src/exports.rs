@@ -80,7 +80,7 @@ impl ExportWriter<'_> {
             let amount = |part: fn(Charges) -> Money| Cell::Amount(charges.map(part));
             // The sale's own result comes first, so that a row's state and its amounts agree.
             let state = sale
-                .consignment(entry, SellerRates::default())
+                .statement_line(entry, &SellerRates::default())
                 .result
                 .or(summary.as_ref().map(|it| it.view.state).filter(|state| !state.is_closed()));
             self.row([
@@ -196,20 +196,20 @@ impl ExportWriter<'_> {
         let mut entries: Vec<_> = sale.catalogue().iter().collect();
         entries.sort_by_key(|entry| &entry.seller);
         for entry in entries {
-            let consignment = settlement.consignment(entry);
+            let line = settlement.statement_line(entry);
             self.row([
                 optional(entry.seller.as_ref()),
                 text(entry.lot.as_str()),
                 text(&entry.title),
-                optional(consignment.result.map(|state| state.name())),
-                Cell::Amount(Some(consignment.hammer)),
-                optional(Some(consignment.commission_percent)),
-                Cell::Amount(Some(consignment.commission)),
-                Cell::Signed(consignment.due()),
+                optional(line.result.map(|state| state.name())),
+                Cell::Amount(Some(line.hammer)),
+                optional(gavel_rules::charges::flat_rate(&line)),
+                Cell::Amount(Some(line.commission)),
+                Cell::Signed(line.due()),
                 text(sale.terms().currency.code()),
-                Cell::Amount(Some(consignment.fee)),
-                Cell::Amount(Some(consignment.insurance)),
-                Cell::Amount(Some(consignment.tax)),
+                Cell::Amount(Some(line.fee)),
+                Cell::Amount(Some(line.insurance)),
+                Cell::Amount(Some(line.tax)),
                 optional(settlement.settled(entry).map(|it| it.number)),
                 text(if settlement.awaits_its_buyer(entry) { "yes" } else { "no" }),
             ]);

@@ -272,13 +272,38 @@ pub const LOTS: Layout = Layout {
     money: &["reserve", "commission_percent"],
     repeatable: &[],
     skips_totals: true,
-    fields: &joined::<{ LOT_FIELDS.len() + particulars::FIELDS.len() + LAST_LOT_FIELDS.len() }>(&[
-        LOT_FIELDS,
-        &particulars::FIELDS,
-        LAST_LOT_FIELDS,
-    ]),
+    fields: &joined::<{ LOT_FIELDS.len() + GOODS_FIELDS.len() + particulars::FIELDS.len() + LAST_LOT_FIELDS.len() }>(
+        &[LOT_FIELDS, GOODS_FIELDS, &particulars::FIELDS, LAST_LOT_FIELDS],
+    ),
 };
-const LAST_LOT_FIELDS: &[Field] = &[field("image_addresses", &[], &[]), CURRENCY];
+pub const ITEMS: Layout = Layout {
+    keys: &["title"],
+    fields: &joined::<{ ITEM_FIELDS.len() + GOODS_FIELDS.len() + particulars::FIELDS.len() }>(&[
+        ITEM_FIELDS,
+        GOODS_FIELDS,
+        &particulars::FIELDS,
+    ]),
+    ..LOTS
+};
+const ITEM_FIELDS: &[Field] = &[
+    field(
+        "title",
+        &["itemtitle", "lottitle"],
+        &[
+            "itemname",
+            "shortdescription",
+            "object",
+            "titel",
+            "titre",
+            "titolo",
+            "título",
+            "itemdescription",
+            "description",
+        ],
+    ),
+    field("location", &[], &["storagelocation", "shelf", "bay", "bin", "store", "standort", "lagerort", "emplacement"]),
+];
+const LAST_LOT_FIELDS: &[Field] = &[field("closes_at", &["closingtime", "endtime"], &[]), field("after", &[], &[])];
 const LOT_FIELDS: &[Field] = &[
     LOT,
     field("lot_suffix", &["lotext", "lotextension"], &[]),
@@ -299,6 +324,8 @@ const LOT_FIELDS: &[Field] = &[
             "título",
         ],
     ),
+];
+const GOODS_FIELDS: &[Field] = &[
     field("description", &["lotdescription"], &["itemdescription", "longdescription"]),
     field(
         "start",
@@ -399,8 +426,9 @@ const LOT_FIELDS: &[Field] = &[
     COMMISSION,
     field("tax_scheme", &["vatscheme"], &[]),
     field("royalty", &["arr", "artistsresaleright", "resaleroyalty"], &["droitdesuite"]),
-    field("closes_at", &["closingtime", "endtime"], &[]),
-    field("after", &[], &[]),
+    field("discretion_percent", &[], &[]),
+    field("image_addresses", &[], &[]),
+    CURRENCY,
 ];
 
 pub const BIDDERS: Layout = Layout {
@@ -600,7 +628,7 @@ pub fn whole_of(part: &str) -> Option<&'static str> {
 /// makes a file ambiguous.
 pub fn is_incidental(field: &str) -> bool {
     particulars::FIELDS.iter().any(|it| it.name == field)
-        || matches!(field, "currency" | "country")
+        || matches!(field, "currency" | "country" | "location")
         || whole_of(field).is_some()
 }
 

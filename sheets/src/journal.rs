@@ -73,6 +73,7 @@ fn account_name(entry: &JournalEntry, account: &LedgerAccount) -> Cow<'static, s
         LedgerAccount::Commission => "income:commission".into(),
         LedgerAccount::Fees => "income:lot-fees".into(),
         LedgerAccount::Insurance => "income:insurance".into(),
+        LedgerAccount::Expenses => "income:sellers-expenses".into(),
         LedgerAccount::Royalty(_) => "liabilities:royalties".into(),
         LedgerAccount::Tax { basis, percent, .. } => format!("liabilities:tax:{}:{percent}", basis.name()).into(),
         LedgerAccount::Money => format!("assets:money:{}", escaped(&method(entry))).into(),

@@ -8,6 +8,7 @@ pub mod people;
 pub mod preview;
 pub mod reports;
 pub mod standing;
+pub mod stock;
 pub mod table;
 
 mod amounts;
@@ -18,6 +19,7 @@ mod currencies;
 mod delimited;
 mod fields;
 mod formulas;
+mod goods;
 mod header;
 mod limits;
 mod particulars;

@@ -1,6 +1,9 @@
 //! The columns of a catalogue that hold a lot's particulars.
 
-use gavel_proto::catalogue::{Edit, EntryPatch, Particulars};
+use gavel_proto::{
+    catalogue::{Edit, Particulars},
+    stock::GoodsPatch,
+};
 
 use crate::{
     exports::guard,
@@ -12,7 +15,7 @@ pub struct TextColumn {
     /// A column that has a longer cell is taken for something else, unless staff have mapped it.
     pub longest_cell: usize,
     pub text: fn(&Particulars) -> Option<&String>,
-    pub edit: fn(&mut EntryPatch) -> &mut Edit<String>,
+    pub edit: fn(&mut GoodsPatch) -> &mut Edit<String>,
 }
 
 pub const TEXT_COLUMNS: &[TextColumn] = &[
@@ -34,9 +37,14 @@ pub const TEXT_COLUMNS: &[TextColumn] = &[
         text: |particulars| particulars.dimensions.as_ref(),
         edit: |patch| &mut patch.dimensions,
     },
+    TextColumn {
+        field: field("artist", &[], &["artistname", "maker", "artistmaker"]),
+        longest_cell: 200,
+        text: |particulars| particulars.artist.as_ref(),
+        edit: |patch| &mut patch.artist,
+    },
 ];
 
-/// In the order in which they are exported.
 pub const FIELDS: [Field; TEXT_COLUMNS.len() + 1] = {
     let mut fields = [field("quantity", &[], &["qty"]); TEXT_COLUMNS.len() + 1];
     let mut place = 0;
@@ -47,8 +55,11 @@ pub const FIELDS: [Field; TEXT_COLUMNS.len() + 1] = {
     fields
 };
 
-/// One for each of [`FIELDS`].
-pub fn cells(particulars: &Particulars) -> impl Iterator<Item = String> {
-    let texts = TEXT_COLUMNS.iter().map(|column| (column.text)(particulars).map(|text| guard(text)));
-    texts.chain([particulars.quantity.map(|quantity| quantity.to_string())]).map(Option::unwrap_or_default)
+/// For one of [`FIELDS`].
+pub fn cell(particulars: &Particulars, field: &str) -> String {
+    let cell = match TEXT_COLUMNS.iter().find(|column| column.field.name == field) {
+        Some(column) => (column.text)(particulars).map(|text| guard(text)),
+        None => particulars.quantity.map(|quantity| quantity.to_string()),
+    };
+    cell.unwrap_or_default()
 }

@@ -24,6 +24,7 @@ const LETTERS_SHOWN: usize = 200;
 #[schema(as = SheetKind)]
 pub enum Kind {
     Lots,
+    Items,
     Bidders,
     Clients,
     AbsenteeBids,
@@ -50,6 +51,7 @@ impl Kind {
     fn layout(self) -> &'static Layout {
         match self {
             Self::Lots => &fields::LOTS,
+            Self::Items => &fields::ITEMS,
             Self::Bidders => &fields::BIDDERS,
             Self::Clients => &fields::CLIENTS,
             Self::AbsenteeBids => &fields::ABSENTEE_BIDS,

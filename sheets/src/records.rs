@@ -21,7 +21,7 @@ use crate::{
 const AMOUNTS: [&str; 9] =
     ["start", "estimate", "reserve", "estimate_low", "estimate_high", "bid_limit", "credit_limit", "amount", "paid_in"];
 
-const PERCENTAGES: [&str; 2] = ["commission_percent", "insurance_percent"];
+const PERCENTAGES: [&str; 3] = ["commission_percent", "insurance_percent", "discretion_percent"];
 
 /// What a file holds. Each item and each fault comes with its row's number.
 #[derive(Debug)]

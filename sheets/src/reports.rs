@@ -85,7 +85,7 @@ pub fn takings(entries: impl Iterator<Item = JournalEntry>) -> Table {
             let place = match account {
                 LedgerAccount::Hammer if entry.kind() != EntryKind::Statement => 0,
                 LedgerAccount::Premium => 1,
-                LedgerAccount::Charges => 2,
+                LedgerAccount::Charges | LedgerAccount::Expenses => 2,
                 LedgerAccount::Commission => 3,
                 LedgerAccount::Fees => 4,
                 LedgerAccount::Insurance => 5,

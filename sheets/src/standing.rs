@@ -102,6 +102,15 @@ impl Standing {
         (unpaid.len() + refundable.len() + held.len() + uncollected.len() > 0).then_some(standing)
     }
 
+    pub fn uncollected_lots(&self) -> usize {
+        self.uncollected.len()
+    }
+
+    /// What their statements have left them, in each currency in which that is anything.
+    pub fn proceeds(&self) -> impl Iterator<Item = (&Currency, Money)> {
+        self.refundable.iter().map(|(currency, [_, proceeds, _])| (currency, *proceeds)).filter(|(_, it)| !it.is_zero())
+    }
+
     fn row(&self, fields: impl IntoIterator<Item = Field>) -> Vec<Field> {
         [text(&self.client), text(&self.name)].into_iter().chain(fields).collect()
     }

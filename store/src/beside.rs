@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use gavel_proto::{
     BidderId, ClientId, SaleId, access::Revocation, client::Details, journal::EntryId, notice::Notice,
-    statement::Statement,
+    statement::Statement, stock::ConsignmentId,
 };
 use gavel_rules::{
     account::AccountChange,
@@ -58,6 +58,10 @@ impl Write {
 
     pub fn client_changed(client: &ClientId) -> Self {
         Self::Latest { sorted_set: keys::CLIENTS, counter: "clients", member: client.to_string() }
+    }
+
+    pub fn consignment_changed(consignment: ConsignmentId) -> Self {
+        Self::Latest { sorted_set: keys::CONSIGNMENTS, counter: "consignments", member: consignment.to_string() }
     }
 
     /// It counts as a change to the sales, since a gateway says how far it has applied those.

@@ -1,4 +1,4 @@
-//! A log folded into the lot, sale, client or house that it describes.
+//! A log folded into the lot, sale, client, consignment or house that it describes.
 
 use gavel_proto::{LotKey, Paddle, SaleId, client::Details, lot::LotSummary};
 use gavel_rules::{
@@ -6,6 +6,7 @@ use gavel_rules::{
     house::House,
     lot::{Lot, LotEvent, LotRecord},
     sale::{Sale, SaleRecord},
+    stock::Consignment,
 };
 
 use crate::{
@@ -36,7 +37,7 @@ pub struct FoldedSale {
     pub damage: Option<Damage>,
 }
 
-/// A client or the house. If it is damaged, `state` is only what came before the damage.
+/// A client, a consignment or the house. If it is damaged, `state` is only what came before the damage.
 #[derive(Debug, Clone, Default)]
 pub struct Folded<State> {
     pub cursor: Cursor,
@@ -50,6 +51,7 @@ pub enum FoldedLog {
     Sale(SaleId, Box<FoldedSale>),
     Client(Box<Folded<Client>>),
     House(Box<Folded<House>>),
+    Consignment(Box<Folded<Consignment>>),
 }
 
 impl<State> Folded<State> {
@@ -132,6 +134,9 @@ impl FoldedLog {
                 Self::Client(Folded { cursor: Cursor::default(), state: Client::new(id), damage: None }.into())
             }
             LogName::House => Self::House(Box::default()),
+            LogName::Consignment(id) => Self::Consignment(
+                Folded { cursor: Cursor::default(), state: Consignment::new(id), damage: None }.into(),
+            ),
         }
     }
 
@@ -141,6 +146,7 @@ impl FoldedLog {
             Self::Sale(id, _) => LogName::Sale(id.clone()),
             Self::Client(folded) => LogName::Client(folded.state.id.clone()),
             Self::House(_) => LogName::House,
+            Self::Consignment(folded) => LogName::Consignment(folded.state.id),
         }
     }
 
@@ -150,6 +156,7 @@ impl FoldedLog {
             Self::Sale(_, folded) => folded.cursor.blocks,
             Self::Client(folded) => folded.cursor.blocks,
             Self::House(folded) => folded.cursor.blocks,
+            Self::Consignment(folded) => folded.cursor.blocks,
         }
     }
 
@@ -159,6 +166,7 @@ impl FoldedLog {
             Self::Sale(_, folded) => folded.damage.as_ref(),
             Self::Client(folded) => folded.damage.as_ref(),
             Self::House(folded) => folded.damage.as_ref(),
+            Self::Consignment(folded) => folded.damage.as_ref(),
         }
     }
 
@@ -185,7 +193,7 @@ impl FoldedLog {
     /// The ids of those whose details must be read, now that the log has been.
     pub fn wanted_details(&self) -> Vec<String> {
         match self {
-            Self::Lot(..) => Vec::new(),
+            Self::Lot(..) | Self::Consignment(_) => Vec::new(),
             Self::Sale(_, folded) => {
                 let bidders = folded.sale.iter().flat_map(|sale| sale.register().after(Paddle::ROOM));
                 bidders.filter(|bidder| bidder.lacks_details()).map(|bidder| bidder.id.to_string()).collect()
@@ -201,7 +209,7 @@ impl FoldedLog {
     pub fn fill_in(&mut self, id: &str, details: Option<Details>) {
         let details = details.unwrap_or_else(|| Details { name: id.into(), ..Details::default() });
         match self {
-            Self::Lot(..) => {}
+            Self::Lot(..) | Self::Consignment(_) => {}
             Self::Sale(_, folded) => {
                 if let Some((sale, id)) = folded.sale.as_mut().zip(id.parse::<gavel_proto::BidderId>().ok()) {
                     sale.fill_in(id.key(), details);
@@ -225,6 +233,7 @@ impl FoldedLog {
             Self::Sale(_, folded) => folded.damage = Some(damage),
             Self::Client(folded) => folded.damage = Some(damage),
             Self::House(folded) => folded.damage = Some(damage),
+            Self::Consignment(folded) => folded.damage = Some(damage),
         }
     }
 
@@ -234,6 +243,7 @@ impl FoldedLog {
             Self::Sale(id, folded) => drop(folded.apply_block(id, block)),
             Self::Client(folded) => folded.apply_block(block, Client::apply),
             Self::House(folded) => folded.apply_block(block, House::apply),
+            Self::Consignment(folded) => folded.apply_block(block, Consignment::apply),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::{fmt, str::FromStr};
 
 use gavel_proto::{
     BidderKey, ClientId, FileHash, Invalid, LotKey, Paddle, SaleId, access::Revocation, roster::Partition,
+    stock::ConsignmentId,
 };
 use gavel_rules::{client::Lookup, lot::Quota};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -38,6 +39,10 @@ pub const CERTIFICATES: &str = "gavel:certificates";
 pub const ACME_ACCOUNTS: &str = "gavel:acme-accounts";
 /// Each client, scored by the version at which their log last grew.
 pub const CLIENTS: &str = "gavel:clients";
+/// Each consignment, in the same way.
+pub const CONSIGNMENTS: &str = "gavel:consignments";
+/// Each enquiry, by its id.
+pub const ENQUIRIES: &str = "gavel:enquiries";
 /// Each revocation, scored by the version of the sales that brought it.
 pub const REVOCATIONS: &str = "gavel:revocations";
 /// Sales of format 1 whose bidders and sellers have yet to become clients.
@@ -60,6 +65,7 @@ pub const CODES: &str = "gavel:code:";
 /// A client's id may hold anything, and a log's name is also a file's name in a backup.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 const CLIENT: &str = "@client";
+const CONSIGNMENT: &str = "@consignment";
 const HOUSE: &str = "@house";
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -69,13 +75,14 @@ pub enum LogName {
     Lot(LotKey),
     Client(ClientId),
     House,
+    Consignment(ConsignmentId),
 }
 
 impl LogName {
     pub fn sale(&self) -> Option<&SaleId> {
         match self {
             Self::Sale(sale) | Self::Lot(LotKey { sale, .. }) => Some(sale),
-            Self::Client(_) | Self::House => None,
+            Self::Client(_) | Self::House | Self::Consignment(_) => None,
         }
     }
 
@@ -87,7 +94,7 @@ impl LogName {
     pub(crate) fn details_key(&self) -> String {
         match self {
             Self::Sale(sale) | Self::Lot(LotKey { sale, .. }) => format!("{DETAILS}{sale}"),
-            Self::Client(_) => format!("{DETAILS}{CLIENT}"),
+            Self::Client(_) | Self::Consignment(_) => format!("{DETAILS}{CLIENT}"),
             Self::House => format!("{DETAILS}{HOUSE}"),
         }
     }
@@ -100,6 +107,7 @@ impl fmt::Display for LogName {
             Self::Lot(key) => key.fmt(f),
             Self::Client(id) => write!(f, "{CLIENT}/{}", utf8_percent_encode(id.as_str(), ESCAPED)),
             Self::House => f.write_str(HOUSE),
+            Self::Consignment(id) => write!(f, "{CONSIGNMENT}/{id}"),
         }
     }
 }
@@ -110,6 +118,7 @@ impl FromStr for LogName {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         Ok(match text.split_once('/') {
             Some((CLIENT, id)) => Self::Client(percent_decode_str(id).decode_utf8_lossy().parse()?),
+            Some((CONSIGNMENT, id)) => Self::Consignment(id.parse()?),
             None if text == HOUSE => Self::House,
             Some((sale, lot)) => Self::Lot(LotKey { sale: sale.parse()?, lot: lot.parse()? }),
             None => Self::Sale(text.parse()?),

@@ -26,6 +26,7 @@ use crate::{
     beside::Write,
     block::Cursor,
     bundle::{Bundle, BundleError, blocks_in_a_part},
+    enquiries,
     files::{FileKind, Files, Location, hash_of},
     folded::{FoldedLog, FoldedLot},
     format::Queued,
@@ -67,8 +68,9 @@ struct Restorer<'a> {
     /// Those that the restored house has.
     pdfs: BTreeSet<FileHash>,
     details: StoredDetails,
-    /// The last score in the sorted set of clients.
+    /// The last scores in the sorted sets of clients and of consignments.
     clients: u64,
+    consignments: u64,
     restored: Restored,
 }
 
@@ -170,6 +172,7 @@ impl Backup {
         }
         let files = Files::open(to)?;
         let faults = self.restore_files(&files).await?;
+        files.restore_enquiry_photographs(&mut self.bundle, &self.manifest.enquiry_photographs).await?;
         let series = [
             ("invoice", next.invoice, least.invoice),
             ("credit_note", next.credit_note, least.credit_note),
@@ -237,6 +240,7 @@ impl Backup {
             pdfs: held.iter().filter(|(kind, _)| *kind == FileKind::Document).map(|(_, hash)| hash.clone()).collect(),
             details: std::mem::take(&mut self.details),
             clients: 0,
+            consignments: 0,
             restored: Restored::default(),
         };
         let Self { bundle, manifest, .. } = self;
@@ -262,7 +266,8 @@ impl Backup {
         }
         restorer.numbers(manifest).await?;
         restorer.people(manifest.people.take()).await?;
-        for command in webhooks::restoring(std::mem::take(&mut manifest.webhook_events)) {
+        let events = webhooks::restoring(std::mem::take(&mut manifest.webhook_events));
+        for command in events.into_iter().chain(enquiries::restoring(&manifest.enquiries)) {
             restorer.write(command).await?;
         }
         restorer.flush().await?;
@@ -346,6 +351,9 @@ impl Restorer<'_> {
                 FoldedLog::Lot(key, folded) => self.lot(&key, &folded).await?,
                 FoldedLog::Sale(id, folded) => self.sale(id, folded.sale.as_ref()).await?,
                 FoldedLog::Client(folded) => self.client(folded.state).await?,
+                FoldedLog::Consignment(folded) => {
+                    self.write_beside(Write::consignment_changed(folded.state.id)).await?
+                }
                 FoldedLog::House(folded) => {
                     for id in folded.state.staff.keys() {
                         self.details(&LogName::House, id.as_str()).await?;
@@ -451,7 +459,11 @@ impl Restorer<'_> {
         for command in unadopted.chain(crate::notices::restoring(&notices, &format_2_letters, now)) {
             self.write(command).await?;
         }
-        self.write(Cmd::hset(keys::COUNTERS, "clients", self.clients)).await
+        self.write(Cmd::hset_multiple(
+            keys::COUNTERS,
+            &[("clients", self.clients), ("consignments", self.consignments)],
+        ))
+        .await
     }
 
     async fn write_beside(&mut self, write: Write) -> Result<(), StoreError> {
@@ -462,6 +474,10 @@ impl Restorer<'_> {
             Write::Latest { sorted_set: keys::CLIENTS, member, .. } => {
                 self.clients += 1;
                 Cmd::zadd(keys::CLIENTS, member, self.clients)
+            }
+            Write::Latest { sorted_set: keys::CONSIGNMENTS, member, .. } => {
+                self.consignments += 1;
+                Cmd::zadd(keys::CONSIGNMENTS, member, self.consignments)
             }
             Write::Latest { sorted_set, member, .. } => Cmd::zadd(sorted_set, member, 0),
         };

@@ -35,6 +35,8 @@ script!(RESET_CLOCK, "", "roster", "reset_clock");
 script!(INBOX_MARKS, "no-writes", "inbox_marks");
 script!(ADD_SHORT_CODE, "", "add_short_code");
 script!(TRY_SHORT_CODE, "", "try_short_code");
+script!(ADD_ENQUIRY, "", "add_enquiry");
+script!(REPLACE_ENQUIRY, "", "replace_enquiry");
 script!(REQUEST_NOTICE, "", "request_notice");
 script!(TAKE_NOTICE, "", "take_notice");
 script!(PUT_BACK_NOTICE, "allow-oom", "put_back_notice");

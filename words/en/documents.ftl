@@ -67,6 +67,9 @@ document-waiting = Waiting for the buyer to pay
 document-hammer-prices = Hammer prices
 document-lot-fees = Lot fees
 document-insurance = Insurance
+document-expenses = Expenses
+document-expense-cancelled = Cancelled
+document-scale = Scale
 document-tax-on-charges = { $tax } on these charges
 document-tax-on-charges-at = { $tax } on these charges, at { $percent }%
 document-due-from-you = Sum due from you
@@ -80,10 +83,32 @@ document-consignment-title = Receipt for lots
 document-estimate = Estimate
 document-reserve = Reserve
 document-no-reserve = None
+document-reserve-with-discretion = { $amount } ({ $percent }% discretion)
+document-scale-numbered = Scale { $number }
+document-scale-note = { $name }: { $parts }.
+document-scale-tier = { $percent }% of any part above { $from }
+document-scale-whole-tier = { $percent }% of the whole price from { $from }
+document-scale-minimum = at least { $amount } for a lot that is sold
 document-consignment-fee = Each lot that is offered bears a fee of { $amount }.
+document-consignment-sold-fee = Each lot that is sold bears a fee of { $amount }.
+document-consignment-unsold-fee = Each lot that is offered and not sold bears a fee of { $amount }.
 document-consignment-insurance = Insurance is { $percent }% of the hammer price.
 document-consignment-tax = { $tax } at { $percent }% is added to the house’s charges.
 document-consignment-signature = I consign these lots for sale on these terms.
+
+## The receipt for a seller's goods, their return, and the porters' list
+
+document-goods-title = Receipt for goods { $number }
+document-item = Item
+document-as-the-sale = The sale’s
+document-goods-payment = Sellers are paid { $days } days after the sale, once the buyer has paid.
+document-goods-signature = I leave these goods for sale on these terms.
+document-return-title = Return note
+document-return-signature = I have received these goods back.
+document-picking-title = Picking list
+document-no-location = No location
+document-picked = Picked
+document-label-lot = Lot { $lot }
 
 ## The receipt for a payment, and the note of a refund
 

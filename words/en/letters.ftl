@@ -99,6 +99,17 @@ letter-credit-note =
 
 ## Selling
 
+letter-goods =
+    .subject = Receipt { $number } for your goods at { $house }
+    .opening = Thank you for leaving { $count ->
+        [one] this item
+       *[other] these { $count } items
+    } with us. Receipt { $number } is attached. Please tell us if anything in it is wrong.
+    .link = Follow your items in your account
+letter-fallen-through =
+    .subject = The sale of lot { $lot } has fallen through: { $sale }
+    .opening = We are sorry to say that the sale of your lot { $lot }, { $title }, in { $sale } has been cancelled. It now counts as unsold.
+    .closing = You pay no commission or fee for it. Please tell us whether to offer it again or return it.
 letter-receipt =
     .subject = Receipt for your lots: { $sale }
     .opening = We have received these lots from you, for { $sale }.
@@ -121,3 +132,15 @@ letter-statement =
     .due-from-seller = Your statement { $number }, for { $sale }, is attached. It shows { $amount } due from you.
     .set-off = Of that, { $amount } pays what you owed us.
     .waiting = Some of your lots wait for their buyers to pay. They will be on a later statement.
+
+## Answers from the staff
+
+letter-absentee =
+    .subject = Your absentee bids: { $sale }
+    .opening = We have entered these bids for you in { $sale }. Each is the most that we will bid, before premium and tax.
+    .bid = Lot { $lot }, { $title }: up to { $amount }
+    .closing = Please tell us before the sale if any is wrong.
+letter-answer =
+    .of-a-lot = Your enquiry about lot { $lot }: { $title }
+    .of-a-valuation = Your valuation from { $house }
+    .link = See the lot

@@ -21,3 +21,5 @@ refusal-too-many-requests = this address has made too many requests; try again s
 refusal-too-many-sign-ins = many are signing in from this address; try again in a minute
 refusal-too-many-registrations = many are registering; try again in a minute
 refusal-too-many-letters = several letters have been asked for at that address; use the latest, or try again later
+refusal-too-many-enquiries = too many enquiries are waiting for an answer; try again later, or write to the house
+refusal-many-are-enquiring = many are sending enquiries; try again in a minute

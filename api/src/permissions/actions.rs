@@ -1,5 +1,6 @@
 //! Who may do each action. No match here has a wildcard, so a new action does not compile until it has a permission.
 
+use gavel_office::stock::actions::ItemAction;
 use gavel_proto::{
     account::{AccountAction, SettlementAction},
     action::{LotAction, SaleAction},
@@ -50,7 +51,8 @@ impl Restricted for SaleAction {
             Self::BookTelephone { .. } => OFFICE,
             Self::CancelTelephone { .. } => OFFICE,
             Self::Reissue { .. } => OFFICE,
-
+            Self::NumberLots { .. } => OFFICE,
+            Self::Default { .. } => MANAGER,
             Self::RetryInvoice { .. } => OFFICE,
             Self::ResendMail { .. } => OFFICE,
             Self::Charge { .. } => OFFICE,
@@ -79,6 +81,8 @@ impl Restricted for ClientAction {
         match self {
             Self::Invite { .. } => OFFICE,
             Self::SignOut { .. } => OFFICE,
+            Self::CheckIdentity { .. } => OFFICE,
+            Self::ClearIdentity { .. } => OFFICE,
             Self::Merge { .. } => MANAGER,
             Self::Erase { .. } => MANAGER,
         }
@@ -92,10 +96,24 @@ impl Restricted for AccountAction {
             Self::Collect { .. } => OFFICE,
             Self::Uncollect { .. } => OFFICE,
             Self::Remind { .. } => OFFICE,
+            Self::Expense { .. } => OFFICE,
+            Self::CancelExpense { .. } => OFFICE,
             Self::Refund { .. } => MANAGER,
             Self::Reverse { .. } => MANAGER,
             Self::ConfirmBalance { .. } => MANAGER,
             Self::ClearBalance { .. } => MANAGER,
+        }
+    }
+}
+
+impl Restricted for ItemAction {
+    fn allowed(&self) -> &'static [Who] {
+        match self {
+            Self::Allocate { .. } => OFFICE,
+            Self::Release { .. } => OFFICE,
+            Self::Move { .. } => OFFICE,
+            Self::Return { .. } => OFFICE,
+            Self::TakeBack { .. } => OFFICE,
         }
     }
 }

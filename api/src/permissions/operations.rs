@@ -3,7 +3,7 @@
 use super::{
     Restricted,
     who::{
-        MANAGER, OFFICE, STAFF,
+        ACCOUNTS, MANAGER, OFFICE, STAFF,
         Who::{self, *},
     },
 };
@@ -32,6 +32,8 @@ pub enum Operation {
     DecideOnOldMail,
     /// A lot's royalty or tax scheme, once it has a bid.
     ChangeChargesAfterBids,
+    /// Exchange a sign-in for a clerk's.
+    TakeTheDesk,
 }
 
 impl Restricted for Operation {
@@ -41,14 +43,15 @@ impl Restricted for Operation {
             Self::BeServedFirst => &[Manager, Office, Clerk, Room],
             Self::BidOnSocket => &[Bidder],
             Self::SeeSecrets => STAFF,
-            Self::SeeEveryInvoice => OFFICE,
+            Self::SeeEveryInvoice => ACCOUNTS,
             Self::ChangeApproval => OFFICE,
-            Self::SeeUsualTerms => OFFICE,
+            Self::SeeUsualTerms => ACCOUNTS,
             Self::SeeBankDetails => MANAGER,
             Self::ChangeSellersEmail => MANAGER,
             Self::ListRehearsal => &[Manager, Office, Clerk, Bidder],
             Self::DecideOnOldMail => MANAGER,
             Self::ChangeChargesAfterBids => MANAGER,
+            Self::TakeTheDesk => STAFF,
         }
     }
 }

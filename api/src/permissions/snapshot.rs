@@ -3,6 +3,7 @@
 use std::{env, fmt::Write, fs};
 
 use enum_map::Enum;
+use gavel_office::stock::actions::ItemAction;
 use gavel_proto::{
     account::{AccountAction, SettlementAction},
     action::{LotAction, SaleAction},
@@ -55,6 +56,8 @@ fn sections() -> String {
     text += "\n[POST /v1/clients/{client}/actions]\n";
     text += &action_rows::<ClientAction>();
     text += &action_rows::<AccountAction>();
+    text += "\n[POST /v1/items/actions]\n";
+    text += &action_rows::<ItemAction>();
     text += "\n[operations]\n";
     for operation in (0..Operation::LENGTH).map(Operation::from_usize) {
         writeln!(text, "{:<28}  {}", format!("{operation:?}"), names(operation.allowed())).unwrap();
@@ -86,7 +89,8 @@ fn action_names<T: DeserializeOwned>() -> Vec<String> {
 
 /// Gives each field that the action needs the first of a few values that its type takes.
 fn example<T: DeserializeOwned>(name: &str) -> (T, Value) {
-    let values = [json!(1), json!("1"), json!("GBP"), json!("1:1"), json!([]), json!(true), json!({})];
+    let values =
+        [json!(1), json!("1"), json!("GBP"), json!("1:1"), json!("passport"), json!([]), json!(true), json!({})];
     let missing = |error: &serde_json::Error| {
         error.to_string().strip_prefix("missing field `")?.strip_suffix('`').map(str::to_owned)
     };

@@ -8,6 +8,8 @@ use crate::tokens::Caller;
 pub const MANAGER: &[Who] = &[Manager];
 pub const OFFICE: &[Who] = &[Manager, Office];
 pub const STAFF: &[Who] = &[Manager, Office, Clerk];
+/// For reading only.
+pub const ACCOUNTS: &[Who] = &[Manager, Office, Bookkeeper];
 
 /// A clerk's link, the room's link or a bidder counts only in the sale that their token is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,6 +20,7 @@ pub enum Who {
     /// The admin token too.
     Manager,
     Office,
+    Bookkeeper,
     /// By a link, or by role in any sale.
     Clerk,
     /// Staff of any role who have signed in.
@@ -37,7 +40,10 @@ impl Who {
             (Named, Caller::Staff { .. }) | (Client, Caller::Client { .. }) => true,
             (_, Caller::Staff { role, .. }) => matches!(
                 (self, role),
-                (Manager, StaffRole::Manager) | (Office, StaffRole::Office) | (Clerk, StaffRole::Clerk)
+                (Manager, StaffRole::Manager)
+                    | (Office, StaffRole::Office)
+                    | (Clerk, StaffRole::Clerk)
+                    | (Bookkeeper, StaffRole::Bookkeeper)
             ),
             (Clerk, Caller::Clerk { sale, .. })
             | (Bidder, Caller::Bidder { sale, .. })
@@ -56,6 +62,7 @@ impl Who {
             Anyone | Public => "no token",
             Manager => "the admin token, or a manager's sign-in",
             Office => "the office's sign-in",
+            Bookkeeper => "a bookkeeper's sign-in",
             Named => "a sign-in of the staff's",
             Client => "a client's sign-in",
             Site => "the site token",

@@ -5,10 +5,12 @@ mod access;
 mod accounts;
 mod bidders;
 mod clients;
+mod enquiries;
 mod house;
 mod lots;
 mod sales;
 mod sellers;
+mod stock;
 
 use gavel_proto::Code;
 use std::sync::Arc;
@@ -36,10 +38,12 @@ pub fn described() -> OpenApiRouter<Arc<App>> {
         .merge(accounts::routes())
         .merge(bidders::routes())
         .merge(clients::routes())
+        .merge(enquiries::routes())
         .merge(house::routes())
         .merge(lots::routes())
         .merge(sales::routes())
         .merge(sellers::routes())
+        .merge(stock::routes())
 }
 
 pub fn all(app: Arc<App>, policy: &Policy, readiness: &Readiness) -> anyhow::Result<Router> {

@@ -27,7 +27,13 @@ enum Task {
     /// Register or amend the bidders in a spreadsheet, all or nothing
     Import(Upload),
     /// Enter the absentee bids in a spreadsheet, in its order
-    Absentee(Upload),
+    Absentee {
+        #[command(flatten)]
+        upload: Upload,
+        /// Mail each bidder those of their bids that counted
+        #[arg(long)]
+        confirm: bool,
+    },
     /// Print a new link for each approved bidder, as is needed after a restore
     Links { sale: SaleId },
     /// Let a bidder bid
@@ -150,7 +156,9 @@ pub async fn run(Command { task, flags }: Command) -> anyhow::Result<()> {
         Task::Add(bidder) => return add(&client, &flags, *bidder).await,
         Task::Links { sale } => return links(&client, &flags, &sale).await,
         Task::Import(upload) => return upload.bidders(&client, &flags).await,
-        Task::Absentee(upload) => return upload.absentee_bids(&client, &flags).await,
+        Task::Absentee { upload, confirm } => {
+            return upload.absentee_bids(&client.asking(&[("confirm", confirm.then(|| "true".into()))]), &flags).await;
+        }
         Task::Approve(Who { sale, bidder }) => {
             (sale, BidderPatch { approved: Some(true), ..BidderPatch::of(bidder) }, "NOW", "approved".into())
         }

@@ -58,6 +58,15 @@ enum Task {
     Block { client: ClientId },
     /// Lift a block
     Unblock { client: ClientId },
+    /// Record that you have seen proof of who a client is
+    CheckIdentity {
+        client: ClientId,
+        #[arg(value_parser = ["passport", "driving_licence", "identity_card", "company_records", "other"])]
+        document: String,
+        /// The day on which the document expires, as 2031-05-20
+        #[arg(long, value_name = "DATE")]
+        expires: Option<String>,
+    },
     /// Sign a client out on every device
     SignOut { client: ClientId },
     /// Join a duplicate to the client who stays; it cannot be undone
@@ -110,6 +119,9 @@ struct Amendment {
     /// Their commission as a seller, in place of each sale's
     #[arg(long, value_name = "PERCENT")]
     commission_percent: Option<String>,
+    /// Or their commission by a scale, as JSON that the HTTP API takes
+    #[arg(long, value_name = "JSON", conflicts_with = "commission_percent")]
+    commission: Option<String>,
     /// Their insurance as a seller, in place of each sale's
     #[arg(long, value_name = "PERCENT")]
     insurance_percent: Option<String>,
@@ -251,6 +263,12 @@ pub async fn run(Command { task, flags }: Command) -> anyhow::Result<()> {
             let reply: Reply<Invited> = api.for_bulk()?.act(&["v1", "invitations"], list).await?;
             flags.report(&reply, &format!("Invited: {}", reply.invited));
         }
+        Task::CheckIdentity { client, document, expires } => {
+            let read = |date: String| Timestamp::noon_on(&date, "UTC").context("--expires: write a date as 2031-05-20");
+            let action = json!({ "action": "check_identity", "document": document, "expires_at": expires.map(read).transpose()? });
+            let reply: Reply<Named> = api.act(&actions_of(&client), action).await?;
+            flags.report(&reply, &format!("Client {}'s identity is checked.", reply.label()));
+        }
         Task::SignOut { client } => {
             let reply: Reply<Named> = api.act(&actions_of(&client), ClientAction::SignOut {}).await?;
             flags.report(&reply, &format!("Client {} is signed out.", reply.label()));
@@ -261,7 +279,7 @@ pub async fn run(Command { task, flags }: Command) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn actions_of(client: &ClientId) -> [&str; 4] {
+pub fn actions_of(client: &ClientId) -> [&str; 4] {
     ["v1", "clients", client.as_str(), "actions"]
 }
 
@@ -416,6 +434,11 @@ impl Amendment {
                 .map(|given| if given.as_deref() == Some("") { Edit::Set(None) } else { edit(given) });
         Ok(ClientPatch {
             commission_percent: rate("--commission-percent", self.commission_percent)?,
+            commission: match self.commission.as_deref() {
+                None => Edit::Keep,
+                Some("") => Edit::Set(None),
+                Some(scale) => Edit::Set(Some(serde_json::from_str(scale).context("--commission")?)),
+            },
             insurance_percent: rate("--insurance-percent", self.insurance_percent)?,
             name,
             email,

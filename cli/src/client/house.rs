@@ -51,6 +51,15 @@ pub struct Command {
     /// The conditions of sale, as plain text in UTF-8
     #[arg(long, value_name = "FILE")]
     conditions: Option<PathBuf>,
+    /// The conditions on the receipt for a seller's goods, as plain text in UTF-8
+    #[arg(long, value_name = "FILE")]
+    seller_conditions: Option<PathBuf>,
+    /// How long after a sale its sellers are told to expect their money; 0 tells them no date
+    #[arg(long, value_name = "DAYS")]
+    seller_payment_days: Option<u32>,
+    /// From which sums staff are warned to check a buyer's identity, as JSON that the HTTP API takes
+    #[arg(long, value_name = "JSON")]
+    identity_thresholds: Option<String>,
     /// The privacy notice, as plain text in UTF-8
     #[arg(long, value_name = "FILE")]
     privacy_notice: Option<PathBuf>,
@@ -103,6 +112,13 @@ pub async fn run(command: Command) -> anyhow::Result<()> {
         collection: command.collection,
         conditions: read(command.conditions)?,
         privacy_notice: read(command.privacy_notice)?,
+        seller_conditions: read(command.seller_conditions)?,
+        seller_payment_days: command.seller_payment_days,
+        identity_thresholds: command
+            .identity_thresholds
+            .map(|json| read_json(json.as_bytes()))
+            .transpose()
+            .context("--identity-thresholds")?,
         usual_terms,
         approve_known_clients: command.approve_known_clients,
         logo: None,

@@ -25,6 +25,7 @@ mod scrape;
 pub mod seller;
 pub mod staff;
 pub mod status;
+pub mod stock;
 mod watch;
 pub mod webhook;
 
@@ -201,6 +202,11 @@ impl Client {
 
     pub async fn download(&self, path: &[&str]) -> anyhow::Result<Vec<u8>> {
         Ok(self.granted(self.request(Method::GET, path)).await?.bytes().await?.into())
+    }
+
+    /// A document whose contents the body chooses.
+    pub async fn printed(&self, path: &[&str], body: &impl Serialize) -> anyhow::Result<Vec<u8>> {
+        Ok(self.granted(self.request(Method::POST, path).json(body)).await?.bytes().await?.into())
     }
 
     pub async fn put<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> anyhow::Result<T> {

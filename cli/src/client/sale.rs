@@ -58,6 +58,20 @@ enum Task {
         #[arg(required = true)]
         lots: Vec<LotNumber>,
     },
+    /// Number a draft's lots in their running order
+    Number {
+        #[command(flatten)]
+        to: Addressee,
+        /// The first lot's number [default: 1]
+        #[arg(long, value_name = "N")]
+        from: Option<u32>,
+    },
+    /// Cancel the sale of a buyer's unpaid lots, block them, and tell the sellers
+    Default {
+        #[command(flatten)]
+        to: Addressee,
+        paddle: u32,
+    },
     /// Add an earlier sale's unsold lots, under the next free numbers
     Reoffer {
         sale: SaleId,
@@ -84,6 +98,9 @@ enum Task {
         to: Addressee,
         lot: LotNumber,
         paddle: u32,
+        /// How far staff may bid for them if they do not answer, as 1250
+        #[arg(long, value_name = "AMOUNT", conflicts_with = "cancel")]
+        cover: Option<String>,
         /// Cancel the booking
         #[arg(long)]
         cancel: bool,
@@ -173,6 +190,9 @@ pub struct Sale {
     starts_at: Option<Timestamp>,
     announcement: Option<String>,
     rehearsal: bool,
+    /// Only after `default`.
+    #[serde(default)]
+    cancelled: Vec<String>,
     #[serde(flatten)]
     notation: Notation,
 }
@@ -198,6 +218,13 @@ pub async fn run(Command { task, flags }: Command) -> anyhow::Result<()> {
             return upload.lots(&client.asking(&query), &flags).await;
         }
         Task::Remove { to, lots } => to.act(&client, SaleAction::Remove { lots }).await?,
+        Task::Number { to, from } => to.act(&client, SaleAction::NumberLots { from }).await?,
+        Task::Default { to, paddle } => {
+            let reply = to.act(&client, SaleAction::Default { paddle: Paddle(paddle) }).await?;
+            flags
+                .report(&reply, &format!("Paddle {paddle} is blocked. Lots cancelled: {}", reply.cancelled.join(", ")));
+            return Ok(());
+        }
         Task::Reoffer { sale, from, lots } => return preparing::reoffer(&client, &flags, &sale, &from, lots).await,
         Task::Review { sale } => return preparing::review(&client, &flags, &sale).await,
         Task::Book { sale } => return preparing::book(&client, &flags, &sale).await,
@@ -206,10 +233,12 @@ pub async fn run(Command { task, flags }: Command) -> anyhow::Result<()> {
             let ms = by.as_millis().try_into().ok().context("closes can only be moved later")?;
             to.act(&client, SaleAction::Postpone { ms }).await?
         }
-        Task::Telephone { to, lot, paddle, cancel: false } => {
-            to.act(&client, SaleAction::BookTelephone { lot, paddle: Paddle(paddle) }).await?
+        Task::Telephone { to, lot, paddle, cover, cancel: false } => {
+            let notation = Notation::of(&client, &to.sale).await?;
+            let cover = cover.map(|cover| notation.read_amount(&cover)).transpose().context("--cover")?;
+            to.act(&client, SaleAction::BookTelephone { lot, paddle: Paddle(paddle), cover }).await?
         }
-        Task::Telephone { to, lot, paddle, cancel: true } => {
+        Task::Telephone { to, lot, paddle, cancel: true, .. } => {
             to.act(&client, SaleAction::CancelTelephone { lot, paddle: Paddle(paddle) }).await?
         }
         Task::Photographs(photographs) => return photographs.upload(&client, &flags).await,

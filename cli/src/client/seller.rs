@@ -1,14 +1,19 @@
 //! `gavel seller`.
 
-use gavel_proto::{Amount, ClientId, Currency, Money, RequestId, SaleId, account::SettlementAction, client::Bank};
+use gavel_proto::{
+    Amount, ClientId, Currency, Money, Percent, RequestId, SaleId,
+    account::{AccountAction, SettlementAction},
+    client::Bank,
+};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{
     Client, Flags, Reply,
     action_id::ActionId,
-    clients::Named,
+    clients::{self, Named},
     download::Destination,
+    notation::Notation,
     output::{cell, table, yes_or_blank},
 };
 
@@ -34,6 +39,9 @@ enum Task {
         /// How they are paid [default: "bank transfer"]
         #[arg(long)]
         method: Option<String>,
+        /// Leave this seller out of the run
+        #[arg(long, value_name = "CLIENT")]
+        hold: Vec<ClientId>,
     },
     /// Save one run of payouts as CSV, for the bank
     Payouts {
@@ -53,6 +61,18 @@ enum Task {
     },
     /// Mail each seller a receipt for their lots or, once the sale has ended, their results
     Write { sale: SaleId },
+    /// Put a cost, such as carriage or restoration, on a seller's next statement of a sale
+    Expense {
+        sale: SaleId,
+        client: ClientId,
+        /// Before tax, as 45 or 45.50
+        amount: String,
+        description: String,
+        #[arg(long, value_name = "PERCENT")]
+        tax_percent: Option<Percent>,
+    },
+    /// Cancel an expense, by the id that `gavel seller expense` printed
+    CancelExpense { client: ClientId, expense: RequestId },
     /// Set where a seller is paid, and tell them
     Bank {
         client: ClientId,
@@ -109,9 +129,9 @@ pub async fn run(Command { task, id, flags }: Command) -> anyhow::Result<()> {
             let reply: Reply<Settled> = id.send(&api, &actions_of(&sale), None, SettlementAction::Settle {}).await?;
             flags.report(&reply, &format!("Statements made: {}", reply.statements.len()));
         }
-        Task::PayOut { sale, method } => {
+        Task::PayOut { sale, method, hold } => {
             let run = id.fixed();
-            let action = SettlementAction::PayOut { method };
+            let action = SettlementAction::PayOut { method, hold };
             let reply: Reply<Settled> = run.send(&api, &actions_of(&sale), None, action).await?;
             let next = if reply.payouts == 0 {
                 String::new()
@@ -132,6 +152,18 @@ pub async fn run(Command { task, id, flags }: Command) -> anyhow::Result<()> {
         Task::Write { sale } => {
             let reply: Reply = id.send(&api, &actions_of(&sale), None, SettlementAction::WriteToSellers {}).await?;
             flags.report(&reply, "The letters are on their way.");
+        }
+        Task::Expense { sale, client, amount, description, tax_percent } => {
+            let amount = Notation::of(&api, &sale).await?.read_amount(&amount)?;
+            let expense = id.fixed();
+            let action = AccountAction::Expense { sale, amount, description, tax_percent };
+            let reply: Reply = expense.send(&api, &clients::actions_of(&client), None, action).await?;
+            flags.report(&reply, &format!("Expense {} waits for their next statement.", expense.text()));
+        }
+        Task::CancelExpense { client, expense } => {
+            let action = AccountAction::CancelExpense { expense };
+            let reply: Reply = id.send(&api, &clients::actions_of(&client), None, action).await?;
+            flags.report(&reply, "The expense is cancelled.");
         }
         Task::Bank { client, holder, account, code, .. } => {
             let bank = holder.zip(account).map(|(holder, account)| Bank { holder, account, code });

@@ -35,7 +35,7 @@ enum Task {
         /// With it, they can sign in by mail
         #[arg(long)]
         email: Option<String>,
-        /// Needed for someone new: manager, office or clerk
+        /// Needed for someone new: manager, office, clerk or bookkeeper
         #[arg(long, value_parser = role)]
         role: Option<StaffRole>,
     },
@@ -119,5 +119,5 @@ async fn clerks(api: &Client, flags: &Flags, sale: &SaleId) -> anyhow::Result<()
 }
 
 fn role(name: &str) -> Result<StaffRole, &'static str> {
-    serde_json::from_value(name.into()).map_err(|_| "use manager, office or clerk")
+    serde_json::from_value(name.into()).map_err(|_| "use manager, office, clerk or bookkeeper")
 }

@@ -58,10 +58,10 @@ pub fn stamp(sales: &FollowedSales, command: &mut Command) {
     match command {
         Command::Bid(key, bid) => bid.entrant = sale(&key.sale).and_then(|sale| sale.entrant(&key.lot, bid.bidder)),
         Command::Lot(key, instruction) => {
-            instruction.0.entrant =
-                sale(&key.sale).and_then(|sale| sale.entrant_of_action(&key.lot, &instruction.action));
+            instruction.0.entrant = None;
+            sale(&key.sale).inspect(|sale| sale.attach_to(&key.lot, &mut instruction.0));
         }
-        Command::Sale(..) | Command::Client(..) | Command::House(..) => {}
+        Command::Sale(..) | Command::Client(..) | Command::House(..) | Command::Consignment(..) => {}
     }
 }
 

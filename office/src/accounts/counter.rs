@@ -12,7 +12,10 @@ use crate::{
         listing::EntryReply,
         purchases::{Purchase, purchases},
     },
-    clients::history::{Balance, OwnStatement, sales_of, statements_of},
+    clients::{
+        history::{Balance, OwnStatement, sales_of, statements_of},
+        identity::{self, IdentityReply},
+    },
 };
 
 const LATEST_ENTRIES: usize = 100;
@@ -24,6 +27,10 @@ pub struct Counter {
     name: String,
     email: Option<String>,
     tax_exempt: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    identity: Option<IdentityReply>,
+    /// To be shown before any payment or hand-over.
+    identity_warnings: Vec<String>,
     balances: Vec<Balance>,
     /// Oldest first.
     unpaid: Vec<Unpaid>,
@@ -102,6 +109,8 @@ pub async fn show(office: &LiveOffice, id: &ClientId, rehearsal: Option<&SaleId>
         name: client.details.name.clone(),
         email: client.details.email.clone(),
         tax_exempt: client.is_tax_exempt,
+        identity: IdentityReply::of(&client, &house, now),
+        identity_warnings: identity::warnings(office, &client).await?,
         balances: Balance::of(&client),
         unpaid: Unpaid::of(&client),
         refundable: refundable.filter(|it| it.balance != Amount::ZERO).collect(),

@@ -10,7 +10,7 @@ use gavel_proto::{
 };
 use gavel_rules::client::{Client, identity::label};
 
-use crate::{Office, Patience, Result, sellers::Sellers};
+use crate::{Office, Patience, Result, clients::identity, sellers::Sellers};
 
 /// Oldest first, each with who made it. A log's own order is kept, whatever dates staff have given.
 pub async fn of(office: &Office, client: &Client) -> Result<Vec<(Arc<JournalEntry>, Actor)>> {
@@ -42,8 +42,9 @@ pub async fn warnings(office: &Office, client: &Client, action: &AccountAction) 
                     debt.currency.written(debt.outstanding())
                 )
             });
-            Ok(warnings.collect())
+            Ok(warnings.chain(identity::warnings(office, client).await?).collect())
         }
+        AccountAction::Pay { .. } => identity::warnings(office, client).await,
         AccountAction::Reverse { entry } => sellers_paid_already(office, client, entry).await,
         _ => Ok(Vec::new()),
     }

@@ -2,6 +2,7 @@
 
 pub mod bank;
 pub mod bank_matches;
+pub mod binding;
 pub mod counter;
 pub mod documents;
 pub mod entries;
@@ -129,6 +130,9 @@ impl Office {
         if matches!(action, AccountAction::Remind {}) && client.details.email.is_none() {
             return Err(Refusal::conflict(Code::NoEmail, format!("{} has no email address", client.label())).into());
         }
+        if let AccountAction::Expense { sale, .. } = action {
+            self.require_seller(&client, sale).await?;
+        }
         let time_zone = self.time_zone(Some(&client)).await?;
         let ask = AccountCommand::Ask { id: request.clone(), time_zone, action: action.clone() };
         let id = client.id.clone();
@@ -136,6 +140,18 @@ impl Office {
         drop(client);
         self.change_account(&id, ask, by).await?;
         self.survivor(&id).await
+    }
+
+    /// No statement would ever charge an expense of anyone else's.
+    async fn require_seller(&self, client: &Client, id: &SaleId) -> Result<()> {
+        let sale = self.fresh_sale(id).await?;
+        if sale.terms().rehearsal {
+            return Err(Refusal::conflict(Code::Rehearsal, "a rehearsal charges no expenses").into());
+        }
+        if sale.catalogue().iter().any(|entry| client.seller_codes().any(|code| entry.seller.as_ref() == Some(code))) {
+            return Ok(());
+        }
+        Err(Refusal::conflict(Code::UnknownSeller, format!("{} has no lot in sale {id}", client.label())).into())
     }
 
     /// Confirms or clears the balance of each buyer of a sale that ended under format 1.

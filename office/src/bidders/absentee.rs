@@ -1,12 +1,15 @@
 //! Importing absentee bids from written forms.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 use gavel_proto::{
-    Code, FileHash, Invalid, LotKey, LotNumber, Money, Paddle, Refusal, RefusalKind, SaleId,
+    Code, FileHash, Invalid, LotKey, LotNumber, Money, Paddle, Refusal, RefusalKind, RequestId, SaleId,
     action::{Actor, LotAction, LotInstruction},
     bid::Reason,
     link::{Command, Reply},
     lot::{LotSummary, Standing},
+    notice::{Notice, Recipient, Topic},
 };
 use gavel_rules::{increments::Scale, sale::Sale};
 use gavel_sheets::people::AbsenteeBid;
@@ -60,6 +63,7 @@ pub async fn import(
     forms: Vec<AbsenteeBid>,
     source: Source,
     dry_run: bool,
+    request: Option<&RequestId>,
     actor: &Actor,
 ) -> Result<Entered> {
     if office.fresh_sale(id).await?.is_draft() {
@@ -90,7 +94,7 @@ pub async fn import(
     let mut refusals = Vec::new();
     let mut latest = HashMap::default();
     for bid in bids.iter().filter(|_| !dry_run) {
-        refusals.push(match enter(office, id, actor, bid).await {
+        refusals.push(match enter(office, id, request, actor, bid).await {
             Ok(summary) => {
                 latest.insert(bid.lot.clone(), summary);
                 None
@@ -111,6 +115,31 @@ pub async fn import(
     Ok(Entered { dry_run, bids, warnings, source })
 }
 
+/// Mails each bidder those of their bids that counted.
+pub async fn confirm(office: &LiveOffice, id: &SaleId, entered: &mut Entered) -> Result<()> {
+    let sale = office.fresh_sale(id).await?;
+    let mut by_paddle = BTreeMap::<Paddle, Vec<_>>::new();
+    for bid in entered.bids.iter().filter(|bid| matches!(bid.result.as_deref(), Some("entered" | "leading" | "outbid")))
+    {
+        let title = sale.catalogue().get(&bid.lot).map(|entry| entry.title.clone()).unwrap_or_default();
+        by_paddle.entry(bid.paddle).or_default().push((bid.lot.clone(), (title, bid.amount)));
+    }
+    let bidders: Vec<_> = by_paddle.keys().filter_map(|paddle| sale.register().holder(*paddle)).cloned().collect();
+    let mut notices = Vec::new();
+    for bidder in office.with_details(id, &bidders).await? {
+        if bidder.email.is_none() {
+            entered
+                .warnings
+                .push(format!("Paddle {} ({}) has no email address, so is not mailed.", bidder.paddle, bidder.name));
+            continue;
+        }
+        let topic =
+            Topic::AbsenteeBids { sale: id.clone(), bids: by_paddle.remove(&bidder.paddle).unwrap_or_default() };
+        notices.push(Notice::new(Recipient::Bidder { sale: id.clone(), id: bidder.id.clone() }, topic, office.now()));
+    }
+    Ok(office.store().queue_notices(&notices).await?)
+}
+
 fn check(form: &AbsenteeBid, lot: Option<LotSummary>, sale: &Sale) -> Result<Bid, Refusal> {
     let invalid = |message: &str| Refusal::from(Invalid(message.into()));
     let entry = lots::entry(sale, &form.lot, Viewer::Staff).map_err(|missing| invalid(&missing.message))?;
@@ -126,7 +155,7 @@ fn check(form: &AbsenteeBid, lot: Option<LotSummary>, sale: &Sale) -> Result<Bid
     }?;
     // A clerk may have asked for less than the start.
     let least = lot.as_ref().map_or(entry.start, |lot| lot.start.min(lot.view.ask));
-    let scale = Scale { increments: &sale.terms().increments, decimals: sale.terms().currency.decimals() };
+    let scale = Scale::of(sale.terms());
     let amount = scale.round(form.amount, lot.as_ref().map_or(entry.start, |lot| lot.view.ask));
     let amount_sent = (amount != form.amount).then_some(form.amount);
     match () {
@@ -146,8 +175,15 @@ fn check(form: &AbsenteeBid, lot: Option<LotSummary>, sale: &Sale) -> Result<Bid
 
 /// Gives the lot as it is afterwards. The id is made from the bid, so that importing the file again enters nothing twice.
 /// An id keeps its answer, so a bid that once lacked the credit takes a further id when there is room.
-async fn enter(office: &LiveOffice, sale: &SaleId, actor: &Actor, bid: &Bid) -> Result<LotSummary> {
-    let id = format!("form-{}", &FileHash::of(format!("{} {}", bid.paddle, bid.as_sent().0).as_bytes()).as_str()[..32]);
+async fn enter(
+    office: &LiveOffice,
+    sale: &SaleId,
+    request: Option<&RequestId>,
+    actor: &Actor,
+    bid: &Bid,
+) -> Result<LotSummary> {
+    let form = format!("{} {}{}", bid.paddle, bid.as_sent().0, request.map(|id| format!(" {id}")).unwrap_or_default());
+    let id = format!("form-{}", &FileHash::of(form.as_bytes()).as_str()[..32]);
     let mut answer = enter_as(&id, office, sale, actor, bid).await;
     for further in 1..=FURTHER_IDS {
         let lacked_credit = answer.as_ref().is_err_and(|error| error.is_refused_as(&[Code::OverCredit]));
@@ -162,7 +198,7 @@ async fn enter(office: &LiveOffice, sale: &SaleId, actor: &Actor, bid: &Bid) -> 
 async fn enter_as(id: &str, office: &LiveOffice, sale: &SaleId, actor: &Actor, bid: &Bid) -> Result<LotSummary> {
     let lot = &bid.lot;
     let action = LotAction::AbsenteeBid { paddle: bid.paddle, amount: bid.as_sent() };
-    let instruction = LotInstruction { actor: actor.clone(), id: id.parse()?, if_seq: None, action, entrant: None };
+    let instruction = LotInstruction::new(actor.clone(), id.parse()?, None, action);
     let format = office.cached_sale(sale).await?.terms().format;
     let partition = office.partitions().of_lot(sale, format, lot);
     match office.ask(partition, Command::Lot(LotKey::new(sale, lot), instruction.into())).await? {

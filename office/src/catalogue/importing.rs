@@ -8,7 +8,8 @@ use gavel_proto::{
     Code, LotNumber, Percent, SaleId,
     action::Actor,
     catalogue::{Edit, Entry, EntryPatch},
-    sale::SaleCommand,
+    sale::{HoldPurpose, SaleCommand},
+    terms::check_share,
 };
 use gavel_rules::{
     numbering,
@@ -18,7 +19,7 @@ use gavel_runtime::threads::run_blocking;
 use serde::Serialize;
 
 use crate::{
-    Error, LiveOffice, Reach, Result, capped,
+    LiveOffice, Office, Reach, Result, capped,
     catalogue::{
         late_lots::{LateLots, warning_of_closes},
         lot_charges,
@@ -26,6 +27,7 @@ use crate::{
     imports::Source,
     sellers::{codes, own_lots},
     slices,
+    stock::holds,
 };
 
 /// How often an import is planned again when another change to the sale overtakes it.
@@ -61,11 +63,13 @@ pub struct ImportOptions<'a> {
     pub dry_run: bool,
     pub by_number: bool,
     pub may_change_charges_after_bids: bool,
+    /// For lots that bring items: under what the sale remembers the outcome, so that a repeat adds nothing.
+    pub ticket: Option<u64>,
 }
 
 impl<'a> ImportOptions<'a> {
     pub fn of(by: &'a Actor) -> Self {
-        Self { by, dry_run: false, by_number: false, may_change_charges_after_bids: false }
+        Self { by, dry_run: false, by_number: false, may_change_charges_after_bids: false, ticket: None }
     }
 }
 
@@ -88,11 +92,8 @@ pub async fn import(
 /// With no `percent`, it only notes whether the refusal should suggest one.
 fn give_starts(sale: &Sale, percent: Option<Percent>, patches: &mut [EntryPatch], source: &mut Source) -> Result<()> {
     match percent {
-        // Whoever writes 0.5 means half.
-        Some(percent) if percent.millionths() <= Percent::WHOLE_MILLIONTHS / 100 => {
-            return Err(Error::invalid("start_percent: give more than 1, as 50 for half"));
-        }
         Some(percent) => {
+            check_share("start_percent", percent)?;
             sale.catalogue().give_starts(patches, percent, sale.terms());
             source.needs_no_column("start");
         }
@@ -130,7 +131,7 @@ pub async fn change(
     id: &SaleId,
     patches: impl Fn(&Sale) -> Vec<EntryPatch> + Send + Sync + 'static,
     source: &Source,
-    ImportOptions { by, dry_run, by_number, may_change_charges_after_bids }: ImportOptions<'_>,
+    ImportOptions { by, dry_run, by_number, may_change_charges_after_bids, ticket }: ImportOptions<'_>,
 ) -> Result<CatalogueChange> {
     let patches = Arc::new(patches);
     for tries in 1.. {
@@ -178,19 +179,21 @@ pub async fn change(
         let reordered = order.is_some();
         let lots = dry_run.then(|| entries.clone());
         let change = CatalogueChange { added, amended, unchanged, reordered, changes, lots, warnings };
-        let revision = sale.revision();
         let is_rehearsal = sale.terms().rehearsal;
-        drop(sale);
         if dry_run || (entries.is_empty() && order.is_none()) {
             return Ok(change);
         }
         let sellers = entries.iter().filter(|_| !is_rehearsal).filter_map(|entry| entry.seller.clone());
         codes::make_sellers(office, sellers.collect(), by).await?;
-        match commit(office, id, revision, entries, order, by).await {
+        let import = rand::random();
+        let planned = Planned::new(&sale, entries, order);
+        drop(sale);
+        match planned.commit(office, id, import, ticket.unwrap_or(import), by).await {
             Err(error) if error.is_refused_as(&[Code::ImportOvertaken]) && tries < TRIES => {
                 tokio::time::sleep(Duration::from_millis(rand::random_range(0..20 * tries))).await;
             }
-            outcome => return outcome.map(|()| change),
+            Err(error) => return Err(error),
+            Ok(()) => return office.until_confirmed(id, Reach::EveryGateway).await.map(|()| change),
         }
     }
     unreachable!("the last try returns")
@@ -207,21 +210,33 @@ fn look_alikes(sale: &Sale, plan: &Plan) -> Vec<String> {
     numbering::look_alikes(renamed.into_iter(), &others)
 }
 
-async fn commit(
-    office: &LiveOffice,
-    id: &SaleId,
+/// A checked change, which stands only if the sale is still as it was.
+pub struct Planned {
     revision: u64,
     entries: Vec<Arc<Entry>>,
     order: Option<Vec<LotNumber>>,
-    by: &Actor,
-) -> Result<()> {
-    let import = rand::random();
-    let mut offset = 0;
-    for slice in slices(&entries) {
-        office.send_to_sale(id, SaleCommand::Stage { import, offset, entries: slice.to_vec() }, by).await?;
-        offset += slice.len();
+    brings_items: bool,
+}
+
+impl Planned {
+    pub fn new(sale: &Sale, entries: Vec<Arc<Entry>>, order: Option<Vec<LotNumber>>) -> Self {
+        let brings_items = entries.iter().any(|new| !new.items.is_empty() && sale.catalogue().get(&new.lot).is_none());
+        Self { revision: sale.revision(), entries, order, brings_items }
     }
-    office
-        .change_sale(id, SaleCommand::Adopt { import, revision, entries: offset, order }, by, Reach::EveryGateway)
-        .await
+
+    /// `import` must be new each time.
+    pub async fn commit(self, office: &Office, id: &SaleId, import: u64, ticket: u64, by: &Actor) -> Result<()> {
+        let Self { revision, entries, order, brings_items } = self;
+        let mut offset = 0;
+        for slice in slices(&entries) {
+            office.send_to_sale(id, SaleCommand::Stage { import, offset, entries: slice.to_vec() }, by).await?;
+            offset += slice.len();
+        }
+        let entries = entries.len();
+        if brings_items {
+            holds::carry_out(office, id, ticket, HoldPurpose::Import { import, revision, entries, order }, by).await
+        } else {
+            office.send_to_sale(id, SaleCommand::Adopt { import, revision, entries, order }, by).await
+        }
+    }
 }

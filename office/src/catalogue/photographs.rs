@@ -11,7 +11,6 @@ use crate::{
     imports::Source,
 };
 
-/// `place` counts from 1. It replaces the picture there; past the last, it is added. One that the lot has already moves there.
 pub async fn place(
     office: &LiveOffice,
     key: LotKey,
@@ -21,18 +20,24 @@ pub async fn place(
 ) -> Result<()> {
     let LotKey { sale, lot } = key;
     let patch = move |sale: &Sale| {
-        let mut images = sale.catalogue().get(&lot).map(|entry| entry.images.clone()).unwrap_or_default();
-        match (images.iter().position(|image| *image == added), place.map(|place| place.get() - 1)) {
-            (Some(_), None) => {}
-            (Some(from), Some(to)) => {
-                let moved = images.remove(from);
-                images.insert(to.min(images.len()), moved);
-            }
-            (None, Some(to)) if to < images.len() => images[to].clone_from(&added),
-            (None, _) => images.push(added.clone()),
-        }
+        let images = placed(sale.catalogue().get(&lot).map_or(&[], |entry| &entry.images), &added, place);
         vec![EntryPatch { images: Some(images), ..EntryPatch::of(lot.clone()) }]
     };
     importing::change(office, &sale, patch, &Source::default(), ImportOptions::of(by)).await?;
     Ok(())
+}
+
+/// `place` counts from 1. It replaces the picture there; past the last, it is added. One that is among them already moves there.
+pub(crate) fn placed(images: &[String], added: &String, place: Option<NonZeroUsize>) -> Vec<String> {
+    let mut images = images.to_vec();
+    match (images.iter().position(|image| image == added), place.map(|place| place.get() - 1)) {
+        (Some(_), None) => {}
+        (Some(from), Some(to)) => {
+            let moved = images.remove(from);
+            images.insert(to.min(images.len()), moved);
+        }
+        (None, Some(to)) if to < images.len() => images[to].clone_from(added),
+        (None, _) => images.push(added.clone()),
+    }
+    images
 }

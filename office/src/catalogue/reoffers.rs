@@ -7,8 +7,9 @@ use gavel_proto::{
     catalogue::{Edit, Entry, EntryPatch},
     codec::to_json,
     lot::{LotState, LotSummary},
+    stock::{Goods, ItemId},
 };
-use gavel_rules::{numbering, sale::Sale};
+use gavel_rules::{numbering, sale::Sale, stock::ClaimKind};
 use serde::Deserialize;
 
 use crate::{
@@ -54,13 +55,25 @@ async fn reoffer(
     let target = office.fresh_sale(id).await?;
     let mut unsold = unsold_lots(office, request, &target.terms().currency).await?;
     let offered_here: HashSet<LotKey> = target.reoffered_lots().into_iter().map(|(_, earlier)| earlier).collect();
+    if target.terms().rehearsal {
+        unsold.iter_mut().for_each(|entry| entry.items.clear());
+    }
     drop(target);
     let key = |entry: &Entry| LotKey::new(&request.from, &entry.lot);
     unsold.retain(|entry| !offered_here.contains(&key(entry)));
 
     let objects = offers::objects(office).await?;
     let keys: Vec<LotKey> = unsold.iter().map(key).collect();
-    let conflicts = offers::conflicts(office, &objects, &keys).await?;
+    let mut conflicts = offers::conflicts(office, &objects, &keys).await?;
+    let items: Vec<ItemId> = unsold.iter().flat_map(|entry| &entry.items).copied().collect();
+    if !items.is_empty() {
+        let stock = office.fresh_stock(&items).await?;
+        for (entry, key) in unsold.iter().zip(&keys) {
+            let refusal =
+                entry.items.iter().find_map(|item| stock.item(*item).check_claim(key, ClaimKind::Again).err());
+            conflicts.extend(refusal.map(|refusal| (key.clone(), refusal)));
+        }
+    }
     // Of "every lot that was passed", those that are free still go.
     if let Some(refusal) = conflicts.values().next().filter(|_| request.lots.is_some() || conflicts.len() == keys.len())
     {
@@ -69,13 +82,15 @@ async fn reoffer(
     // An object may have been passed twice in the earlier sale.
     let mut taken = HashSet::default();
     unsold.retain(|entry| !conflicts.contains_key(&key(entry)) && taken.insert(objects.first_lot(&key(entry)).clone()));
+    let mut taken = HashSet::default();
+    unsold.retain(|entry| entry.items.iter().all(|item| taken.insert(*item)));
     if let Some(claim) = claim {
         claim.confirm().await?;
     }
 
     let patches = move |sale: &Sale| {
         let offered: HashSet<_> = sale.catalogue().iter().map(|entry| &entry.unsold_as).collect();
-        let numbers = (numbering::next_number(sale.catalogue().order())..).map_while(|n| n.to_string().parse().ok());
+        let numbers = numbering::next_numbers(sale.catalogue().order());
         unsold.iter().filter(|entry| !offered.contains(&entry.unsold_as)).cloned().zip(numbers).map(as_new).collect()
     };
 
@@ -115,20 +130,6 @@ async fn unsold_lots(office: &LiveOffice, request: &Reoffer, currency: &Currency
 }
 
 fn as_new((entry, lot): (Entry, LotNumber)) -> EntryPatch {
-    EntryPatch {
-        title: Some(entry.title),
-        start: Some(entry.start),
-        description: Edit::Set(entry.description),
-        reserve: Edit::Set(entry.reserve),
-        estimate_low: Edit::Set(entry.estimate_low),
-        estimate_high: Edit::Set(entry.estimate_high),
-        images: Some(entry.images),
-        closes_at: Edit::Keep,
-        tax_scheme: Edit::Set(entry.tax_scheme),
-        seller: Edit::Set(entry.seller),
-        commission_percent: Edit::Set(entry.commission_percent),
-        royalty: Edit::Set(Some(entry.royalty)),
-        unsold_as: entry.unsold_as,
-        ..EntryPatch::of(lot).with_particulars(entry.particulars)
-    }
+    let goods = Goods::of(&entry);
+    EntryPatch { seller: Edit::Set(entry.seller), unsold_as: entry.unsold_as, items: entry.items, ..goods.for_lot(lot) }
 }

@@ -67,6 +67,7 @@ pub async fn act(
             }
         }
         action => {
+            action.check()?;
             if let ClientAction::Invite { sale: Some(sale) } = &action {
                 office.cached_sale(sale).await?;
             }

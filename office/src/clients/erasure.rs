@@ -7,6 +7,7 @@ use gavel_proto::{
     action::Actor,
     process::{ClientOrder, Hold, Process, Step},
     roster::Partition,
+    stock::ItemState,
 };
 use gavel_rules::client::{
     Client,
@@ -62,6 +63,11 @@ async fn look_again(office: &Office, id: &ClientId, even_if_blocked: bool) -> Re
     let client = office.client_log(id).await?;
     office.until_sales_have_heard(std::slice::from_ref(&client)).await?;
     check(office, &client, even_if_blocked).await?;
+    // The erasure takes their address, by which alone their enquiries can be found.
+    let aliases = office.client_logs(&client.aliases).await?;
+    for emails in aliases.iter().map(|log| &log.state).chain([&client]).filter_map(|it| it.details.email.as_ref()) {
+        office.forget_enquiries(emails).await?;
+    }
     Ok(client.hold.is_some())
 }
 
@@ -92,6 +98,11 @@ async fn check(office: &Office, client: &Client, even_if_blocked: bool) -> Resul
             }
         }
     }
+    office.await_consignment_inboxes(&client.consignments, Patience::OfAWriter).await?;
+    let consignments = office.consignments(&client.consignments).await?;
+    let mut items = consignments.iter().flat_map(|consignment| consignment.items());
+    business.has_in_stock =
+        items.find(|it| matches!(it.state(), ItemState::InStock | ItemState::InSale)).map(|it| it.id);
     Ok(erasure::check(&client, &business, even_if_blocked)?)
 }
 

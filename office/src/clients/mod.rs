@@ -5,6 +5,7 @@ pub mod erasure;
 pub mod extracts;
 pub mod finding;
 pub mod history;
+pub mod identity;
 pub mod importing;
 pub mod invitations;
 pub mod likeness;

@@ -9,6 +9,8 @@ use crate::{
     LiveOffice, NamedFile, Result,
     accounts::{entries, listing::EntryReply},
     clients::profile,
+    enquiries,
+    stock::own_items,
 };
 
 pub async fn export(office: &LiveOffice, client: Client) -> Result<NamedFile> {
@@ -26,9 +28,19 @@ pub async fn export(office: &LiveOffice, client: Client) -> Result<NamedFile> {
             attempts.extend(attempts_of(office, LotKey::new(&sale.sale, &lot), sale.paddle).await?);
         }
     }
+    let items = own_items::whole(office, &client).await?;
+    let identity = client.identity.as_ref().map(|it| json!({ "document": it.document, "checked_at": it.checked_at }));
+    let enquiries = enquiries::from(office, client.details.email.as_deref().unwrap_or_default()).await?;
+    let enquiries: Vec<Value> = enquiries
+        .into_iter()
+        .map(|it| json!({ "at": it.at, "kind": it.kind, "message": it.message, "answer": it.answer.map(|answer| answer.text) }))
+        .collect();
     // Whoever reads a client's mail can sign in as them, so a session never shows a whole account number.
     let bank = client.details.bank.map(|bank| json!({ "holder": bank.holder, "ending": bank.ending() }));
-    let all = json!({ "account": account, "registrations": registrations, "attempts": attempts, "entries": entries, "bank": bank });
+    let all = json!({
+        "account": account, "registrations": registrations, "attempts": attempts, "entries": entries, "bank": bank,
+        "items": items, "identity": identity, "enquiries": enquiries,
+    });
     Ok(NamedFile { name: "my-data.json".into(), contents: format!("{all:#}\n").into_bytes() })
 }
 

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use crate::{
     LiveOffice, Patience, Result,
-    clients::{history::History, likeness::likely_duplicates},
+    clients::{history::History, identity::IdentityReply, likeness::likely_duplicates},
     paging::Paging,
 };
 
@@ -57,6 +57,8 @@ pub struct ClientReply {
     has_signed_in: bool,
     invited_at: Option<Timestamp>,
     likely_duplicates: Vec<ClientId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    identity: Option<IdentityReply>,
     #[serde(flatten)]
     rates: SellerRates,
     /// Only for a manager.
@@ -108,6 +110,7 @@ pub async fn for_staff(office: &LiveOffice, id: &ClientId, shows_bank: bool, pag
         profile: Profile::of(&client),
         history: History::page(office, &client, true, paging).await?,
         likely_duplicates: duplicates.into_iter().map(|(other, _)| other).collect(),
+        identity: IdentityReply::of(&client, &*office.house().await?, office.now()),
         rates: client.rates.own,
         bank: if shows_bank { client.details.bank } else { None },
         warnings: Vec::new(),

@@ -1,12 +1,12 @@
 //! A log's records in words. Those that nobody chose to make have none.
 
-use gavel_proto::{Timestamp, action::Actor, bidder::Bidder};
+use gavel_proto::{Timestamp, action::Actor, bidder::Bidder, sale::HoldPurpose};
 use gavel_rules::{
     account::AccountChange,
     client::{ClientFact, ClientRecord},
     house::{HouseFact, HouseRecord},
     lot::{LotEvent, LotRecord},
-    sale::{BookFact, SaleFact, SaleRecord},
+    sale::{BookFact, HoldStep, SaleFact, SaleRecord},
     webhooks::ReceiverChange,
 };
 use serde::Serialize;
@@ -32,6 +32,9 @@ pub fn of_sale(SaleRecord { at, by, fact }: SaleRecord) -> Described {
         SaleFact::Terms(_) => "set the terms".into(),
         SaleFact::Staged { entries, .. } => {
             format!("sent in lots {}", listed(entries.iter().map(|entry| entry.lot.to_string())))
+        }
+        SaleFact::Hold(HoldStep::Begun { purpose: HoldPurpose::Import { .. }, .. }) => {
+            "asked for items from stock".into()
         }
         SaleFact::Adopted { .. } => "saved the catalogue".into(),
         SaleFact::Registered(bidders) => {
@@ -82,6 +85,7 @@ pub fn of_client(ClientRecord { at, by, fact }: ClientRecord) -> Described {
         ClientFact::Acted { action, .. } => in_words(&action),
         ClientFact::Rates(rates) => format!("set their rates as a seller to {}", json!(rates)),
         ClientFact::BankChanged => "changed their bank details".into(),
+        ClientFact::Consigned(consignment) => format!("took in their goods as {consignment}"),
         ClientFact::Account(changes) => {
             let said: Vec<_> = changes.iter().filter_map(of_account).collect();
             if said.is_empty() {
@@ -104,6 +108,8 @@ fn of_account(change: &AccountChange) -> Option<String> {
             format!("marked lots {lots} of {sale} as {}collected", if *is_collected { "" } else { "not " })
         }
         AccountChange::Held { sale, is_held: false } => format!("released their balance in {sale}"),
+        AccountChange::Incurred(expense) => format!("added the expense {:?} in {}", expense.description, expense.sale),
+        AccountChange::Waived(_) => "cancelled an expense".into(),
         AccountChange::Reminded => "sent a reminder".into(),
         _ => return None,
     })

@@ -39,7 +39,7 @@ pub struct MailReply {
     old: usize,
     /// The first of those that could not go when they were written.
     held: Vec<HeldLetter>,
-    failed: usize,
+    pub failed: usize,
     /// The first of them.
     failures: Vec<Failure>,
 }

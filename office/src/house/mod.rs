@@ -6,3 +6,5 @@ pub mod mail;
 pub mod recovery;
 
 mod descriptions;
+pub mod search;
+pub mod today;

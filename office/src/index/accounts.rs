@@ -86,6 +86,15 @@ pub(super) fn put(index: &Transaction, client: &Client) -> rusqlite::Result<()> 
         let row = params![entry.date, entry.at.0, id, entry.id.number as u32, encoded(entry), paid];
         index.prepare_cached("INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
     }
+    let numbers =
+        new.iter().filter(|(entry, _)| entry.kind() == EntryKind::Statement).map(|(entry, _)| entry.columns().document);
+    let numbers: HashSet<Option<&String>> = numbers.collect();
+    for statement in client.account.statements().iter().filter(|it| numbers.contains(&it.number.as_ref())) {
+        for line in statement.lots.iter().filter(|line| line.buyer.is_some()) {
+            let row = [statement.sale.as_str(), line.lot.as_str()];
+            index.prepare_cached("INSERT OR IGNORE INTO settled VALUES (?, ?)")?.execute(row)?;
+        }
+    }
     if !new.is_empty() {
         index
             .prepare_cached("INSERT OR REPLACE INTO journalled VALUES (?, ?)")?

@@ -29,15 +29,15 @@ pub struct Search {
 #[derive(Serialize, Deserialize, utoipa::ToSchema)]
 #[schema(as = ClientSummary)]
 pub struct FoundClient {
-    pub(super) id: ClientId,
-    pub(super) name: String,
-    pub(super) email: Option<String>,
-    pub(super) phone: Option<String>,
-    pub(super) address: Option<String>,
-    pub(super) seller_code: Option<String>,
-    pub(super) blocked: bool,
+    pub id: ClientId,
+    pub name: String,
+    pub email: Option<String>,
+    pub phone: Option<String>,
+    pub address: Option<String>,
+    pub seller_code: Option<String>,
+    pub blocked: bool,
     /// Another client has the same email, or an id that differs only by case or leading zeros.
-    pub(super) likely_duplicate: bool,
+    pub likely_duplicate: bool,
 }
 
 /// Where a client comes in the order. The default comes before every name.

@@ -106,6 +106,9 @@ fn put(index: &Transaction, client: &Client) -> rusqlite::Result<()> {
     let words = client
         .is_current()
         .then(|| plain(&texts.chain(client.ids().map(ClientId::as_str)).collect::<Vec<_>>().join(" ")));
+    for consignment in client.consignments.iter().filter(|_| client.merged_into.is_none()) {
+        index.prepare_cached("INSERT OR REPLACE INTO consigned VALUES (?, ?)")?.execute(params![consignment.0, id])?;
+    }
     let known = index
         .prepare_cached("SELECT n, words FROM clients WHERE id = ?")?
         .query_row([id], |row| Ok((row.get(0)?, row.get(1)?)));

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use gavel_proto::{
-    Code, Currency, LotNumber, Money, SaleId, Timestamp,
+    Code, Currency, LotKey, LotNumber, Money, SaleId, Timestamp,
     catalogue::{Entry, Particulars},
     codec::to_json,
     lot::LotState,
@@ -17,10 +17,9 @@ use serde::{Deserialize, Serialize};
 use super::IndexFile;
 use crate::{
     Office, Result,
-    index::{Index, clients::plain, sales::from_json},
+    index::{Index, sales::from_json, words},
 };
 
-const MOST_TERMS: usize = 12;
 const MOST_CATEGORIES: usize = 200;
 /// A rehearsal is searched only by name.
 const IS_IN_SCOPE: &str = "(sale = :sale OR (:sale IS NULL AND NOT is_rehearsal))";
@@ -38,12 +37,12 @@ pub struct LotSearch {
 
 #[derive(Serialize, utoipa::ToSchema)]
 pub struct FoundLot {
-    sale: String,
-    sale_title: String,
+    pub sale: String,
+    pub sale_title: String,
     date: Option<Timestamp>,
     currency: String,
     #[serde(flatten)]
-    summary: Summary,
+    pub summary: Summary,
     /// `sold` or `passed`, once it has closed.
     result: Option<String>,
     hammer: Option<Money>,
@@ -51,9 +50,9 @@ pub struct FoundLot {
 
 #[derive(Serialize, Deserialize, utoipa::ToSchema)]
 #[schema(as = FoundLotText)]
-struct Summary {
-    lot: LotNumber,
-    title: String,
+pub struct Summary {
+    pub lot: LotNumber,
+    pub title: String,
     category: Option<String>,
     estimate_low: Option<Money>,
     estimate_high: Option<Money>,
@@ -68,6 +67,34 @@ impl Index {
         self.with(&file, move |index| Ok((find(index, &search)?, categories(index, search.sale.as_ref())?))).await
     }
 
+    /// Under any of these seller codes, the latest sale first.
+    pub async fn lots_without_items(&self, office: &Office, codes: Vec<String>) -> Result<Vec<LotKey>> {
+        let reading = move |index: &mut Connection| {
+            let mut query = index.prepare(
+                "SELECT json_object('sale', sale, 'lot', lot) FROM lots JOIN offers USING (sale)
+                WHERE seller IN (SELECT value FROM json_each(?)) AND NOT has_items AND NOT is_rehearsal
+                ORDER BY has_ended, date DESC, sale, place",
+            )?;
+            query.query_map([to_json(&codes)], |row| from_json(row, 0))?.collect()
+        };
+        self.with(&self.take_in_lots(office, None).await?, reading).await
+    }
+
+    /// Sales that have ended with sold lots that are on no statement: each one's id and title, and how many.
+    pub async fn sales_to_settle(&self, office: &Office) -> Result<Vec<(String, String, usize)>> {
+        self.take_in_lots(office, None).await?;
+        let reading = self.read(|index| {
+            let mut query = index.prepare(
+                "SELECT sale, title, count(*) FROM offers CROSS JOIN lots INDEXED BY sold_for_sellers USING (sale)
+                WHERE needs_settling AND closed_as = 'sold' AND seller IS NOT NULL
+                    AND NOT EXISTS (SELECT * FROM settled WHERE (settled.sale, settled.lot) = (lots.sale, lots.lot))
+                GROUP BY sale ORDER BY date",
+            )?;
+            query.query_map([], |row| row.try_into())?.collect()
+        });
+        reading.await
+    }
+
     /// The path of each sale and lot that may be indexed, from that place on, and how many there are in all.
     pub async fn public_paths(&self, office: &Office, skipped: usize, most: usize) -> Result<(Vec<String>, usize)> {
         let reading = move |index: &mut Connection| {
@@ -80,7 +107,7 @@ impl Index {
         self.with(&self.take_in_lots(office, None).await?, reading).await
     }
 
-    async fn take_in_lots(&self, office: &Office, only: Option<&SaleId>) -> Result<IndexFile> {
+    pub(super) async fn take_in_lots(&self, office: &Office, only: Option<&SaleId>) -> Result<IndexFile> {
         let file = self.file().await?;
         let _feeding = self.feeding_lots.lock().await;
         let known: HashMap<String, u64> = self
@@ -149,24 +176,26 @@ fn put(index: &Transaction, sale: &Sale, version: u64) -> rusqlite::Result<()> {
     }
     let terms = sale.terms();
     let has_ended = sale.view().state == SaleState::Ended;
+    let needs_settling = has_ended && !terms.rehearsal && !sale.ended_in_format_1();
     let date = sale.date().map(|it| it.0);
-    let row = params![id, version, terms.title, terms.currency.code(), terms.rehearsal, has_ended, date];
-    index.execute("INSERT OR REPLACE INTO offers VALUES (?, ?, ?, ?, ?, ?, ?)", row).map(drop)
+    let row =
+        params![id, version, terms.title, terms.currency.code(), terms.rehearsal, has_ended, date, needs_settling];
+    index.execute("INSERT OR REPLACE INTO offers VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
 }
 
 /// Of all that [`insert`] reads of it.
 fn digest_of(entry: &Entry) -> i64 {
-    let Entry { lot, title, description, particulars, estimate_low, estimate_high, images, .. } = entry;
-    let Particulars { category, dimensions, .. } = particulars;
-    let read = (lot, title, description, category, dimensions, estimate_low, estimate_high, images.first());
+    let Entry { lot, title, description, particulars, estimate_low, estimate_high, images, seller, items, .. } = entry;
+    let Particulars { category, artist, dimensions, .. } = particulars;
+    let texts = (title, description, category, artist, dimensions);
+    let read = (lot, texts, estimate_low, estimate_high, images.first(), seller, items.len());
     foldhash::quality::FixedState::default().hash_one(read).cast_signed()
 }
 
 fn delete(index: &Transaction, sale: &str, place: usize) -> rusqlite::Result<()> {
     let mut deleting = index.prepare_cached("DELETE FROM lots WHERE sale = ? AND place = ? RETURNING n")?;
     let n: i64 = deleting.query_row(params![sale, place], |row| row.get(0))?;
-    index.prepare_cached("DELETE FROM lot_words WHERE rowid = ?")?.execute([n])?;
-    index.prepare_cached("DELETE FROM lot_stems WHERE rowid = ?")?.execute([n]).map(drop)
+    words::OF_LOTS.delete(index, n)
 }
 
 fn insert(
@@ -175,37 +204,23 @@ fn insert(
     entry: &Entry,
     (price, closed_as): (u64, Option<&str>),
 ) -> rusqlite::Result<()> {
-    let Entry { lot, title, description, particulars, estimate_low, estimate_high, images, .. } = entry.clone();
-    let Particulars { category, dimensions, .. } = particulars;
-    let words = [Some(lot.as_str()), Some(&title), description.as_deref(), category.as_deref(), dimensions.as_deref()];
-    let words = plain(&words.into_iter().flatten().collect::<Vec<_>>().join(" "));
-    let summary = Summary { lot, title, category, estimate_low, estimate_high, image: images.into_iter().next() };
-    let category = &entry.particulars.category;
-    let row = params![sale, place, entry.lot.as_str(), category, price, closed_as, to_json(&summary), digest_of(entry)];
-    index.prepare_cached("INSERT INTO lots VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(row)?;
-    let row = params![index.last_insert_rowid(), words];
-    index.prepare_cached("INSERT INTO lot_words (rowid, words) VALUES (?, ?)")?.execute(row)?;
-    index.prepare_cached("INSERT INTO lot_stems (rowid, words) VALUES (?, ?)")?.execute(row).map(drop)
-}
-
-/// A word may be unfinished, and a number is whole. The stemmer misses short plurals, such as "ties".
-fn as_written(term: &str) -> String {
-    if term.len() <= 2 || term.parse::<u64>().is_ok() {
-        return format!("\"{term}\"");
-    }
-    format!("\"{term}\"* OR \"{}\"", term.strip_suffix('s').unwrap_or(term))
+    let Entry { lot, title, estimate_low, estimate_high, images, particulars, .. } = entry.clone();
+    let image = images.into_iter().next();
+    let summary = to_json(&Summary { lot, title, category: particulars.category, estimate_low, estimate_high, image });
+    let Entry {
+        lot, title, description, particulars: Particulars { category, artist, dimensions, .. }, seller, ..
+    } = entry;
+    let has_items = !entry.items.is_empty();
+    let row =
+        params![sale, place, lot.as_str(), category, price, closed_as, summary, digest_of(entry), seller, has_items];
+    index.prepare_cached("INSERT INTO lots VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(row)?;
+    let texts = [description, category, artist, dimensions].into_iter().flatten().chain([title]).map(String::as_str);
+    words::OF_LOTS.insert(index, index.last_insert_rowid(), texts.chain([lot.as_str()]))
 }
 
 fn find(index: &Connection, search: &LotSearch) -> rusqlite::Result<Vec<FoundLot>> {
-    let text = plain(&search.text);
-    let terms = text.split(|letter: char| !letter.is_alphanumeric()).filter(|term| !term.is_empty()).take(MOST_TERMS);
-    let phrases: Vec<[String; 2]> = terms.map(|term| [as_written(term), format!("\"{term}\"")]).collect();
-    let has_word = |place| {
-        format!(
-            "n IN (SELECT rowid FROM lot_words WHERE lot_words MATCH :phrases ->> '$[{place}][0]'
-            UNION ALL SELECT rowid FROM lot_stems WHERE lot_stems MATCH :phrases ->> '$[{place}][1]')"
-        )
-    };
+    let phrases = words::phrases(&search.text);
+    let has_word = |place| format!("n IN ({})", words::OF_LOTS.rows_with_phrase(place));
     // With no words it goes through the sales in their order, and stops when the page is full.
     let (tables, has_words) = match phrases.len() {
         0 => ("offers INDEXED BY offers_in_order CROSS JOIN lots", ":phrases = '[]'".into()),

@@ -6,6 +6,8 @@ mod client_search;
 mod clients;
 mod lots;
 mod sales;
+mod stock;
+mod words;
 
 use std::{
     fs::{self, DirBuilder},
@@ -29,6 +31,7 @@ pub use self::{
     accounts::Entries,
     client_search::{FoundClient, Search},
     lots::{FoundLot, LotSearch},
+    stock::{ItemOrder, ItemSearch, StockSummary},
 };
 
 const SCHEMA: &str = include_str!("schema.sql");
@@ -48,6 +51,7 @@ pub struct Index {
     uses: Semaphore,
     feeding: Mutex<()>,
     feeding_lots: Mutex<()>,
+    feeding_stock: Mutex<()>,
 }
 
 /// The file for the data as it now is.
@@ -66,6 +70,7 @@ impl Index {
             uses: Semaphore::new(USES_AT_ONCE),
             feeding: Mutex::default(),
             feeding_lots: Mutex::default(),
+            feeding_stock: Mutex::default(),
         })
     }
 
@@ -73,7 +78,11 @@ impl Index {
         let mut last_error = None;
         loop {
             let index = self.clone();
-            let outcome = run_apart(async move { index.catch_up(false).await }).await;
+            let outcome = run_apart(async move {
+                index.catch_up(false).await?;
+                index.take_in_stock().await
+            })
+            .await;
             let error = outcome.err().map(|error| error.to_string());
             if let Some(message) = &error
                 && message.contains("index")

@@ -17,6 +17,7 @@ use crate::{
     catalogue::offers::{self, OfferClaim},
     lots::{self, Viewer, listing::LotReply},
     sellers::own_lots,
+    stock::holds,
 };
 
 pub async fn act(
@@ -44,7 +45,11 @@ pub async fn act(
     let changes_a_result = matches!(action, LotAction::Sell { .. } | LotAction::CancelSale {});
     let sold = if let LotAction::Sell { paddle, amount } = *action { Some((paddle, amount)) } else { None };
 
-    let answer = if takes_its_object_back(&*office, &key, action).await? {
+    let answer = if action.can_revive_a_lot() && !entry.items.is_empty() {
+        holds::act(&*office, key.clone(), instruction).await?;
+        let summary = office.store().lot_summaries(&sale, &[key.lot]).await?.pop().and_then(Found::summary);
+        Reply::Lot(summary.ok_or(Error::OutcomeUnknown)?.into())
+    } else if takes_its_object_back(&*office, &key, action).await? {
         // In a task of its own, so that a caller who hangs up does not leave the claim held.
         let acting = tokio::spawn(act_unless_offered_elsewhere(office.clone(), partition, key, instruction));
         acting.await.map_err(|_| Error::OutcomeUnknown)??
@@ -69,7 +74,7 @@ pub async fn act(
 
 /// Whether the action would sell or reopen a lot that was passed or withdrawn, and so may have been offered again.
 async fn takes_its_object_back(office: &LiveOffice, key: &LotKey, action: &LotAction) -> Result<bool> {
-    if !matches!(action, LotAction::Sell { .. } | LotAction::Reopen {}) {
+    if !action.can_revive_a_lot() {
         return Ok(false);
     }
     let found = office.store().lot_summaries(&key.sale, std::slice::from_ref(&key.lot)).await?.pop();

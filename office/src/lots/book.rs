@@ -1,8 +1,8 @@
 //! The auctioneer's book: each lot's reserve, the maximums that were left on it, and who is to be rung.
 
 use foldhash::HashMap;
-use gavel_proto::{LotKey, LotNumber, Money, Paddle, SaleId, bid::Channel, lot::LotState};
-use gavel_rules::lot::LotRecord;
+use gavel_proto::{LotKey, LotNumber, Money, Paddle, Percent, SaleId, bid::Channel, lot::LotState};
+use gavel_rules::{charges::lowest_price, lot::LotRecord};
 use gavel_store::LogName;
 use serde::Serialize;
 
@@ -22,6 +22,11 @@ pub struct BookLine {
     estimate_high: Option<Money>,
     start: Money,
     reserve: Option<Money>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    discretion_percent: Option<Percent>,
+    /// The reserve less that discretion.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lowest: Option<Money>,
     /// Each bidder's highest, with the highest first, and of two alike the earlier.
     absentee: Vec<Maximum>,
     telephone: Vec<Booking>,
@@ -41,6 +46,9 @@ struct Booking {
     name: String,
     phone: Option<String>,
     approved: bool,
+    /// How far staff may bid for them if they do not answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cover: Option<Money>,
 }
 
 pub async fn list(office: &LiveOffice, id: &SaleId, paging: &Paging) -> Result<Page<BookLine>> {
@@ -52,20 +60,22 @@ pub async fn list(office: &LiveOffice, id: &SaleId, paging: &Paging) -> Result<P
     for (entry, summary) in entries.iter().zip(found.into_iter().map(|found| found.summary())) {
         let has_bids = summary.as_ref().is_some_and(|summary| summary.has_bids());
         let mut absentee = if has_bids { maximums(office, LotKey::new(id, &entry.lot)).await? } else { Vec::new() };
-        let paddles = absentee.iter().map(|it| it.paddle).chain(sale.telephones_for(&entry.lot));
+        let paddles =
+            absentee.iter().map(|it| it.paddle).chain(sale.telephones_for(&entry.lot).map(|(paddle, _)| paddle));
         let bidders: Vec<_> = paddles.filter_map(|paddle| sale.register().holder(paddle)).cloned().collect();
         let bidders: HashMap<_, _> =
             office.with_details(id, &bidders).await?.into_iter().map(|it| (it.paddle, it)).collect();
         for maximum in &mut absentee {
             maximum.name = bidders.get(&maximum.paddle).map(|it| it.name.clone()).unwrap_or_default();
         }
-        let telephone = sale.telephones_for(&entry.lot).filter_map(|paddle| {
+        let telephone = sale.telephones_for(&entry.lot).filter_map(|(paddle, cover)| {
             let bidder = bidders.get(&paddle)?;
             Some(Booking {
                 paddle,
                 name: bidder.name.clone(),
                 phone: bidder.phone.clone(),
                 approved: bidder.entrant().approved,
+                cover,
             })
         });
         let (start, reserve) = summary.map_or((entry.start, entry.reserve), |it| (it.start, it.reserve));
@@ -78,6 +88,10 @@ pub async fn list(office: &LiveOffice, id: &SaleId, paging: &Paging) -> Result<P
             estimate_high: entry.estimate_high,
             start,
             reserve,
+            discretion_percent: entry.discretion_percent,
+            lowest: reserve
+                .filter(|_| entry.discretion_percent.is_some())
+                .map(|it| lowest_price(it, entry.discretion_percent)),
             absentee,
             telephone: telephone.collect(),
         });

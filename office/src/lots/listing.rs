@@ -3,8 +3,10 @@
 use gavel_proto::{
     LotKey, LotNumber, Money, Paddle, Percent, SaleId, Timestamp,
     catalogue::{Entry, Particulars},
+    commission::Commission,
     lot::{LotState, LotSummary, LotView},
     socket::LotFields,
+    stock::ItemId,
     terms::TaxScheme,
 };
 use gavel_store::summary::Found;
@@ -63,6 +65,12 @@ struct Secrets {
     seller: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     commission_percent: Option<Percent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    commission: Option<Commission>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    discretion_percent: Option<Percent>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    items: Vec<ItemId>,
 }
 
 #[derive(Serialize, utoipa::ToSchema)]
@@ -87,6 +95,9 @@ impl LotReply {
             entered: summary.book.iter().map(|&(paddle, amount)| EnteredMaximum { paddle, amount }).collect(),
             seller: entry.seller.clone(),
             commission_percent: entry.commission_percent,
+            commission: entry.commission.clone(),
+            discretion_percent: entry.discretion_percent,
+            items: entry.items.clone(),
         });
         Self {
             state,

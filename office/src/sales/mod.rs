@@ -2,6 +2,7 @@
 
 pub mod archiving;
 pub mod audit;
+pub mod defaulters;
 pub mod exports;
 pub mod opening;
 

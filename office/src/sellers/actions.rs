@@ -1,7 +1,7 @@
 //! A sale's actions that concern its sellers or its old balances.
 
 use gavel_proto::{
-    Code, Refusal, RequestId, SaleId,
+    Code, LotNumber, Refusal, RequestId, SaleId,
     account::{AccountAction, SettlementAction},
     action::Actor,
 };
@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 
 use crate::{
     LiveOffice, Patience, Result, capped,
+    sales::defaulters::Defaulted,
     sellers::{
         Sellers,
         payouts::{self, PaidOut},
@@ -24,7 +25,16 @@ pub struct Settled {
     statements: Vec<String>,
     /// How many sellers `pay_out` has paid under this id.
     payouts: usize,
+    /// The lots whose sale `default` has cancelled.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    cancelled: Vec<LotNumber>,
     warnings: Vec<String>,
+}
+
+impl From<Defaulted> for Settled {
+    fn from(Defaulted { cancelled, warnings }: Defaulted) -> Self {
+        Self { cancelled, warnings, ..Self::default() }
+    }
 }
 
 pub async fn act(
@@ -38,11 +48,11 @@ pub async fn act(
     let lifting = match action {
         SettlementAction::Settle {} => {
             let settling::Settled { statements, warnings } = settling::settle(office, sale, id, by).await?;
-            return Ok(Settled { statements, payouts: 0, warnings });
+            return Ok(Settled { statements, warnings, ..Settled::default() });
         }
-        SettlementAction::PayOut { method } => {
-            let PaidOut { payouts, warnings } = payouts::pay_out(office, sale, id, method, by).await?;
-            return Ok(Settled { statements: Vec::new(), payouts, warnings });
+        SettlementAction::PayOut { method, hold } => {
+            let PaidOut { payouts, warnings } = payouts::pay_out(office, sale, id, method, &hold, by).await?;
+            return Ok(Settled { payouts, warnings, ..Settled::default() });
         }
         SettlementAction::WriteToSellers {} => return write_to_sellers(office, sale).await,
         SettlementAction::ConfirmBalances {} => AccountAction::ConfirmBalance { sale: Some(sale.clone()) },

@@ -156,7 +156,9 @@ impl Sellers {
             let all = aliases.iter().chain([&client]).flat_map(|log| log.account.statements());
             let statements: Vec<_> = all.filter(|statement| statement.sale == *self.sale.id()).cloned().collect();
             let code = statements.last().map(|statement| statement.seller.clone()).unwrap_or_default();
-            let seller = Seller { code, details: client.details.clone(), rates: client.rates.clone(), statements };
+            let expenses = client.account.expenses(self.sale.id()).cloned().collect();
+            let seller =
+                Seller { code, details: client.details.clone(), rates: client.rates.clone(), statements, expenses };
             self.sellers.insert(id.clone(), seller);
             self.clients.insert(id.clone(), client);
             self.aliases.insert(id.clone(), aliases);

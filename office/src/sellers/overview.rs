@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gavel_proto::{Amount, ClientId, Currency, LotNumber, Money, SaleId, statement::Statement};
+use gavel_proto::{Amount, ClientId, Currency, LotNumber, Money, Percent, RequestId, SaleId, statement::Statement};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -44,6 +44,18 @@ struct SellerReply {
     /// Why `pay_out` would leave them out.
     payout_waits: Option<String>,
     statements: Vec<OwnStatement>,
+    /// Those that have not been cancelled.
+    expenses: Vec<ExpenseReply>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ExpenseReply {
+    expense: RequestId,
+    description: String,
+    amount: Money,
+    tax_percent: Percent,
+    /// A statement has charged it.
+    settled: bool,
 }
 
 pub async fn of(office: &LiveOffice, id: &SaleId) -> Result<SettlementReply> {
@@ -71,6 +83,18 @@ pub async fn of(office: &LiveOffice, id: &SaleId) -> Result<SettlementReply> {
                 to_pay: all.clients[account].account.proceeds(id).map(|part| part.amount).sum(),
                 payout_waits: reasons.remove(account),
                 statements: seller.statements.iter().map(|it| OwnStatement::of(it)).collect(),
+                expenses: seller
+                    .expenses
+                    .iter()
+                    .filter(|expense| !expense.is_cancelled)
+                    .map(|expense| ExpenseReply {
+                        expense: expense.id.clone(),
+                        description: expense.description.clone(),
+                        amount: expense.amount,
+                        tax_percent: expense.tax_percent,
+                        settled: seller.charged(expense) != Amount::ZERO,
+                    })
+                    .collect(),
             };
             (account, reply)
         })

@@ -1,7 +1,7 @@
 //! What is printed for a seller, and the file of payouts for the bank.
 
 use gavel_proto::{Code, Refusal, RequestId, SaleId, paper::Table, statement::Statement};
-use gavel_rules::client::Client;
+use gavel_rules::{client::Client, papers};
 use gavel_sheets::table::{self, amount, optional, text};
 use gavel_words::{Words, say};
 
@@ -29,46 +29,29 @@ pub async fn receipt(office: &LiveOffice, id: SaleId, code: String) -> Result<Na
         (say!(words, document_seller), code.clone()),
         (say!(words, document_date), paper.at.written_date(&paper.time_zone)),
     ]);
-    let rows = own.iter().map(|entry| {
-        let estimate: Vec<_> = [entry.estimate_low, entry.estimate_high]
-            .into_iter()
-            .flatten()
-            .map(|it| terms.currency.written(it))
-            .collect();
-        let reserve =
-            entry.reserve.map_or_else(|| say!(words, document_no_reserve), |reserve| terms.currency.written(reserve));
-        let rate =
-            say!(words, document_percent, percent = settlement.consignment(entry).commission_percent.to_string());
-        vec![entry.lot.to_string(), entry.title.clone(), estimate.join("–"), reserve, rate]
+    let rates = settlement.rates_of(own[0]);
+    let currency = &terms.currency;
+    let commissions: Vec<_> = own.iter().map(|entry| all.sale.commission_of(entry, &rates)).collect();
+    let scales = papers::Scales::of(commissions.iter());
+    let rows = own.iter().zip(&commissions).map(|(entry, commission)| {
+        vec![
+            entry.lot.to_string(),
+            entry.title.clone(),
+            papers::estimate([entry.estimate_low, entry.estimate_high], currency),
+            papers::reserve(words, entry.reserve, entry.discretion_percent, currency),
+            scales.name(words, commission),
+        ]
     });
-    let columns = [
-        say!(words, document_lot),
-        say!(words, document_description),
-        say!(words, document_estimate),
-        say!(words, document_reserve),
-        say!(words, document_commission),
-    ];
-    paper.tables = vec![Table::new("", columns, 2, rows)];
+    paper.tables = vec![Table::new("", papers::receipt_columns(words), 2, rows)];
     let charges = terms.seller_charges.unwrap_or_default();
-    let house = office.house().await?;
-    let notes = [
-        seller
-            .rates
-            .of(all.sale.id(), &code)
-            .lot_fee
-            .or(charges.lot_fee)
-            .map(|fee| say!(words, document_consignment_fee, amount = terms.currency.written(fee))),
-        seller
-            .rates
-            .of(all.sale.id(), &code)
-            .insurance_percent
-            .or(charges.insurance_percent)
-            .map(|it| say!(words, document_consignment_insurance, percent = it.to_string())),
-        charges
-            .tax_percent
-            .map(|it| say!(words, document_consignment_tax, percent = it.to_string(), tax = house.settings.tax_name())),
-    ];
-    paper.notes = notes.into_iter().flatten().collect();
+    paper.notes = scales.notes(words, currency);
+    paper.notes.extend(papers::notes_of_charges(
+        words,
+        &rates,
+        charges,
+        currency,
+        office.house().await?.settings.tax_name(),
+    ));
     paper.signature = Some(say!(words, document_consignment_signature));
     printing::print(office, &format!("{id}-{code}-receipt"), paper).await
 }
@@ -112,7 +95,7 @@ pub async fn payouts_csv(office: &LiveOffice, sale: &SaleId, run: &RequestId) ->
 }
 
 async fn print(office: &LiveOffice, name: &str, statement: &Statement) -> Result<NamedFile> {
-    let paper = gavel_rules::papers::paper(statement, office.house().await?.settings.tax_name());
+    let paper = papers::paper(statement, office.house().await?.settings.tax_name());
     printing::print(office, name, paper).await
 }
 

@@ -1,7 +1,9 @@
 //! Paying sellers. One step fixes a run's members, sums and bank accounts, and the run has a file only once it has ended.
 
+use std::collections::BTreeMap;
+
 use gavel_proto::{
-    Amount, Code, Money, Refusal, RequestId, SaleId, Timestamp,
+    Amount, ClientId, Code, Money, Refusal, RequestId, SaleId, Timestamp,
     action::Actor,
     catalogue::check_text,
     journal::{EntryDetails, JournalEntry},
@@ -58,17 +60,32 @@ pub async fn pay_out(
     sale: &SaleId,
     run: &RequestId,
     method: Option<String>,
+    held_back: &[ClientId],
     by: &Actor,
 ) -> Result<PaidOut> {
     let method = method.unwrap_or_else(|| USUAL_METHOD.into());
     check_text("method", &method, 1..=100)?;
     office.fresh_sale(sale).await?;
+    // A slip in an id would otherwise pay the seller who was to wait.
+    if !held_back.is_empty() {
+        let all = Sellers::read(office, sale, Patience::OfAReader).await?;
+        if let Some(id) = held_back.iter().find(|id| !all.clients.values().flat_map(Client::ids).any(|it| it == *id)) {
+            return Err(
+                Refusal::conflict(Code::UnknownSeller, format!("hold: client {id} is no seller in this sale")).into()
+            );
+        }
+    }
     for _ in 0..MOST_TURNS {
         let processes = &office.idle_house().await?.processes;
         if processes.has_paid_out(sale, run) {
-            return outcome(office, sale, run).await;
+            return outcome(office, sale, run, held_back).await;
         }
-        let process = Process::PayOut { request: run.clone(), sale: sale.clone(), method: method.clone() };
+        let process = Process::PayOut {
+            request: run.clone(),
+            sale: sale.clone(),
+            method: method.clone(),
+            held_back: held_back.to_vec(),
+        };
         office.run(processes.turn, process, Vec::new(), by).await?;
     }
     Err(busy())
@@ -92,14 +109,20 @@ pub async fn file(office: &Office, sale: &SaleId, run: &RequestId) -> Result<Run
     Ok(RunFile { at, time_zone: all.sale.terms().time_zone.clone(), rows: rows.collect::<Result<_>>()? })
 }
 
-pub(crate) async fn plan(office: &Office, run: &RequestId, sale: &SaleId, method: &str) -> Result<Step> {
+pub(crate) async fn plan(
+    office: &Office,
+    run: &RequestId,
+    sale: &SaleId,
+    method: &str,
+    held_back: &[ClientId],
+) -> Result<Step> {
     let all = Sellers::read(office, sale, Patience::OfAWriter).await?;
     // The house's log does not list the runs of format 2.
     if all.made_by_runs().any(|it| it.run == run) {
         return Ok(Step::End);
     }
     let terms = all.sale.terms();
-    let reasons = all.settlement().reasons_not_to_pay(office.now());
+    let reasons = all.reasons_not_to_pay(office.now(), held_back);
     let due = all.sellers.iter().filter(|(account, _)| !reasons.contains_key(*account));
     let orders = due.filter_map(|(account, seller)| {
         let amount: Money = all.clients[account].account.proceeds(sale).map(|part| part.amount).sum();
@@ -117,9 +140,9 @@ pub(crate) async fn plan(office: &Office, run: &RequestId, sale: &SaleId, method
     Ok(Step::Send(orders.take(ORDERS_IN_A_STEP).collect()))
 }
 
-async fn outcome(office: &Office, sale: &SaleId, run: &RequestId) -> Result<PaidOut> {
+async fn outcome(office: &Office, sale: &SaleId, run: &RequestId, held_back: &[ClientId]) -> Result<PaidOut> {
     let all = Sellers::read(office, sale, Patience::OfAReader).await?;
-    let mut reasons = all.settlement().reasons_not_to_pay(office.now());
+    let mut reasons = all.reasons_not_to_pay(office.now(), held_back);
     let unpaid = all.sellers.iter().filter(|(it, _)| all.clients[*it].account.proceeds(sale).next().is_some());
     let warnings = unpaid.map(|(account, seller)| {
         let reason = reasons.remove(account).unwrap_or_else(|| "this run was made without them; make another".into());
@@ -145,6 +168,14 @@ impl Sellers {
         }
         runs.sort_by_key(|run| std::cmp::Reverse(run.at));
         runs
+    }
+
+    fn reasons_not_to_pay(&self, now: Timestamp, held_back: &[ClientId]) -> BTreeMap<ClientId, String> {
+        let mut reasons = self.settlement().reasons_not_to_pay(now);
+        let held = self.clients.values().filter(|client| client.ids().any(|id| held_back.contains(id)));
+        reasons
+            .extend(held.map(|client| (client.id.clone(), "they were held back; make another run to pay them".into())));
+        reasons
     }
 
     /// A run of format 2 has no payees, and no record in the house's log.

@@ -51,6 +51,9 @@ impl AccountHandler<'_> {
     fn draft(&mut self, item: &Item, sale: &SaleId, currency: &Currency, bill: &Bill) -> Option<Item> {
         let currency = currency.clone();
         let credited = bill.credits.map(|index| Item::Document((sale.clone(), index)));
+        if bill.kind == DocumentKind::Invoice && !bill.items.is_empty() {
+            self.record(AccountChange::Bought { sale: sale.clone(), items: bill.items.clone() });
+        }
         match (bill.kind, &credited) {
             (DocumentKind::Invoice, _) => self.record(AccountChange::Owed {
                 debt: item.clone(),

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use gavel_proto::{
-    Currency, LotNumber, Money, SaleId, Timestamp,
+    Currency, LotNumber, Money, RequestId, SaleId, Timestamp,
     journal::{EntryId, JournalEntry},
     process::Payee,
     statement::Statement,
+    stock::ItemId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -97,6 +98,14 @@ pub enum AccountChange {
         entry: EntryId,
         payee: Payee,
     },
+    /// The stock in the lots of an invoice.
+    Bought {
+        sale: SaleId,
+        items: Vec<(LotNumber, ItemId)>,
+    },
+    Incurred(super::Expense),
+    /// That expense is cancelled.
+    Waived(RequestId),
 }
 
 impl Item {

@@ -11,7 +11,7 @@ use gavel_proto::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Account, AccountChange, payments::Received, postings};
+use super::{Account, AccountChange, Expense, payments::Received, postings};
 
 const BANK_METHOD: &str = "bank transfer";
 /// Further than this, a date is a slip, such as seconds for milliseconds.
@@ -65,8 +65,8 @@ impl<'a> AccountHandler<'a> {
                     return if first == asked { Ok(()) } else { Err(Reason::IdReused.into()) };
                 }
                 self.time_zone = time_zone;
-                self.request = Some(id);
-                self.act(action)?;
+                self.request = Some(id.clone());
+                self.act(id, action)?;
                 self.record(AccountChange::Asked { id: key, request: asked });
             }
         }
@@ -141,7 +141,7 @@ impl<'a> AccountHandler<'a> {
         Err(Invalid(format!("paid_at: {date} is over ten years from today; use Unix milliseconds")))
     }
 
-    fn act(&mut self, action: AccountAction) -> Result<(), Refusal> {
+    fn act(&mut self, id: RequestId, action: AccountAction) -> Result<(), Refusal> {
         match action {
             AccountAction::Pay { currency, amount, method, invoice, reference, paid_at } => {
                 paid_at.into_iter().try_for_each(|at| self.check_date(at))?;
@@ -162,6 +162,11 @@ impl<'a> AccountHandler<'a> {
                 self.notices.push(Topic::Reminder);
                 self.record(AccountChange::Reminded);
             }
+            AccountAction::Expense { sale, amount, description, tax_percent } => {
+                let tax_percent = tax_percent.unwrap_or_default();
+                self.add_expense(Expense { id, sale, description, amount, tax_percent, is_cancelled: false })?;
+            }
+            AccountAction::CancelExpense { expense } => self.cancel_expense(expense)?,
             AccountAction::ConfirmBalance { sale } => self.lift_holds(sale.as_ref()),
             AccountAction::ClearBalance { sale } => {
                 self.clear_held_balances(sale.as_ref());

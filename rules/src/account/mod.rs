@@ -3,6 +3,7 @@
 mod allocation;
 mod bills;
 mod change;
+mod expenses;
 mod format_1;
 mod handler;
 mod payments;
@@ -24,11 +25,13 @@ use gavel_proto::{
     journal::{EntryDetails, EntryId, EntryKind, JournalEntry},
     process::Payee,
     statement::Statement,
+    stock::ItemId,
 };
 
 use self::portions::{Holder, Portions};
 pub use self::{
     change::{AccountChange, Item, Portion},
+    expenses::Expense,
     handler::{AccountHandler, AccountMessage},
 };
 
@@ -65,6 +68,9 @@ struct OpenItems {
     adopted: HashSet<Item>,
     /// The line of a bank statement that staff have said each of these payments is.
     identified: HashMap<EntryId, String>,
+    /// The stock in the lots that they have been invoiced for.
+    stock: HashMap<LotKey, BTreeSet<ItemId>>,
+    expenses: Vec<Expense>,
 }
 
 /// An invoice, a refund, or whatever else the client must pay for.
@@ -201,6 +207,15 @@ impl Account {
                 })
             })
         })
+    }
+
+    pub fn items_in(&self, lot: &LotKey) -> impl Iterator<Item = ItemId> {
+        self.open.stock.get(lot).into_iter().flatten().copied()
+    }
+
+    /// Their invoices, whether paid or not.
+    pub fn invoices(&self) -> impl Iterator<Item = &Debt> {
+        self.open.debts.iter().filter(|debt| debt.item.sale().is_some())
     }
 
     /// The debts that an entry's money pays, with how much of each.
@@ -374,6 +389,15 @@ impl OpenItems {
             AccountChange::Asked { id, request } => _ = self.asked.insert(*id, *request),
             AccountChange::Adopted(invoice) => _ = self.adopted.insert(invoice.clone()),
             AccountChange::Identified { entry, line } => _ = self.identified.insert(entry.clone(), line.clone()),
+            AccountChange::Bought { sale, items } => {
+                for (lot, item) in items {
+                    self.stock.entry(LotKey::new(sale, lot)).or_default().insert(*item);
+                }
+            }
+            AccountChange::Incurred(expense) => self.expenses.push(expense.clone()),
+            AccountChange::Waived(id) => {
+                self.expenses.iter_mut().filter(|it| it.id == *id).for_each(|expense| expense.is_cancelled = true);
+            }
             AccountChange::Posted(_)
             | AccountChange::Settled(_)
             | AccountChange::PaidOut { .. }

@@ -78,6 +78,13 @@ pub fn of_statement(statement: &Statement) -> Vec<Posting> {
             }
         }
     }
+    totals.is_taking_back = false;
+    for expense in &statement.expenses {
+        totals.credit(LedgerAccount::Expenses, expense.amount);
+        if expense.tax != Amount::ZERO {
+            totals.tax(TaxBasis::SellerCharges, expense.tax_percent, expense.amount, expense.tax);
+        }
+    }
     totals.postings
 }
 

@@ -1,6 +1,6 @@
 //! When a client may be erased.
 
-use gavel_proto::{Amount, Code, LotKey, Refusal, SaleId};
+use gavel_proto::{Amount, Code, LotKey, Refusal, SaleId, stock::ItemId};
 
 use super::Client;
 
@@ -10,6 +10,7 @@ pub struct OpenBusiness {
     pub leads: Option<LotKey>,
     pub awaits_an_invoice: Option<SaleId>,
     pub has_unsettled_lots: Option<SaleId>,
+    pub has_in_stock: Option<ItemId>,
 }
 
 pub fn check(client: &Client, business: &OpenBusiness, even_if_blocked: bool) -> Result<(), Refusal> {
@@ -31,6 +32,9 @@ pub fn check(client: &Client, business: &OpenBusiness, even_if_blocked: bool) ->
     }
     if let Some(sale) = &business.has_unsettled_lots {
         return refuse(Code::UnsettledConsignment, format!("they have lots in {sale} that are not settled"));
+    }
+    if let Some(item) = business.has_in_stock {
+        return refuse(Code::ItemInStock, format!("their item {item} is in stock; sell it or return it"));
     }
     if let Some((LotKey { sale, lot }, ..)) = account.purchases().find(|(.., collected_at)| collected_at.is_none()) {
         return refuse(Code::UncollectedLot, format!("they have not collected lot {lot} of {sale}"));

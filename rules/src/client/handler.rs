@@ -1,22 +1,24 @@
 //! Decides what is asked of a client, and what their sales must be told.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use crate::refusals::PublicRefusal;
 use gavel_proto::{
-    BidderId, ClientId, Code, Invalid, LotKey, Refusal, RequestId, SaleId, Timestamp,
+    BidderId, ClientId, Code, Currency, Invalid, LotKey, Refusal, RequestId, SaleId, Timestamp,
     account::{AccountCommand, is_rehearsal_account},
     action::Actor,
     bid::Reason,
     client::{Bank, ClientAction, ClientCommand, ClientPatch, Origin, Place, plain_email},
     notice::{Notice, Recipient, Topic},
     roster::{Partition, Partitions},
+    stock::ConsignmentId,
 };
 
 use super::{Client, ClientFact, ClientRecord, Field};
 use crate::{
-    account::{AccountHandler, AccountMessage},
+    account::{AccountChange, AccountHandler, AccountMessage},
     message::{ClientMessage, MergeMessage, Message, Report},
+    stock::StockMessage,
 };
 
 /// So that nobody can fill Redis by changing their own mind.
@@ -43,8 +45,8 @@ impl Client {
     /// Whether the command must wait until the process that holds the client has ended. Half-way through a merge, the
     /// client who stays does not yet know which payments the other has taken.
     pub fn must_defer(&self, command: &ClientCommand) -> bool {
-        use ClientCommand::{Account, Enter, Put, SetBank};
-        self.hold.is_some() && matches!(command, Put(_) | Enter { .. } | SetBank(_) | Account(_))
+        use ClientCommand::{Account, Consign, Enter, Put, SetBank};
+        self.hold.is_some() && matches!(command, Put(_) | Enter { .. } | SetBank(_) | Account(_) | Consign { .. })
     }
 }
 
@@ -85,6 +87,7 @@ impl ClientHandler<'_> {
             ClientCommand::Act { id, action } => self.act(id, action),
             ClientCommand::SetBank(bank) => self.require_current().map(|()| self.set_bank(bank)),
             ClientCommand::Account(command) => self.command_account(command),
+            ClientCommand::Consign { consignment, currency, items } => self.consign(consignment, currency, items),
         }
     }
 
@@ -100,7 +103,36 @@ impl ClientHandler<'_> {
         if self.client.merged_into.is_some() || !(self.client.is_erased || is_rehearsal_account(&self.client.id)) {
             self.require_current()?;
         }
-        self.in_account(|account| account.command(command))
+        let (answer, changes) = self.in_account(|account| (account.command(command), account.changes.clone()));
+        changes.iter().for_each(|change| self.tell_stock_of(change));
+        answer
+    }
+
+    fn consign(&mut self, consignment: ConsignmentId, currency: Option<Currency>, items: usize) -> Result<(), Refusal> {
+        self.require_current()?;
+        if !self.client.consignments.contains(&consignment) {
+            self.record(ClientFact::Consigned(consignment));
+            self.tell_consignment(consignment, StockMessage::Open { seller: self.client.id.clone(), currency, items });
+        }
+        Ok(())
+    }
+
+    fn tell_stock_of(&mut self, change: &AccountChange) {
+        let AccountChange::Collected { sale, lots, is_collected } = change else { return };
+        let mut told = BTreeMap::<ConsignmentId, Vec<_>>::new();
+        for lot in lots.iter().map(|lot| LotKey::new(sale, lot)) {
+            for item in self.client.account.items_in(&lot) {
+                told.entry(item.consignment).or_default().push((item, lot.clone()));
+            }
+        }
+        for (consignment, items) in told {
+            self.tell_consignment(consignment, StockMessage::Collected { items, is_collected: *is_collected });
+        }
+    }
+
+    fn tell_consignment(&mut self, consignment: ConsignmentId, news: StockMessage) {
+        let message = Message::ToConsignment { consignment, news, by: self.by.clone() };
+        self.effects.messages.push((self.partitions.of_consignment(consignment), message));
     }
 
     pub(super) fn in_account<T>(&mut self, rule: impl FnOnce(&mut AccountHandler) -> T) -> T {
@@ -170,7 +202,7 @@ impl ClientHandler<'_> {
             self.record(ClientFact::TaxExempt(is_exempt));
             self.tell_sales(&ClientMessage::TaxExempt(is_exempt));
         }
-        let rates = patch.rates_over(self.client.rates.own);
+        let rates = patch.rates_over(self.client.rates.own.clone());
         if rates != self.client.rates.own {
             self.record(ClientFact::Rates(rates));
         }
@@ -250,6 +282,7 @@ impl ClientHandler<'_> {
             }
             ClientAction::Invite { sale } => self.notify(Topic::Invitation { sale: sale.clone() }),
             ClientAction::SignOut {} => self.sign_out(),
+            ClientAction::CheckIdentity { .. } | ClientAction::ClearIdentity {} => {}
             ClientAction::Merge { .. } | ClientAction::Erase { .. } => {
                 return Err(Invalid("action: only the house's log merges or erases a client".into()).into());
             }

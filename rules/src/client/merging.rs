@@ -38,7 +38,7 @@ impl ClientHandler<'_> {
         let client = &*self.client;
         let inheritance = Inheritance {
             details: client.details.clone(),
-            rates: client.rates.own,
+            rates: client.rates.own.clone(),
             wants_notices: client.wants_notices,
             is_tax_exempt: client.is_tax_exempt,
         };
@@ -50,6 +50,8 @@ impl ClientHandler<'_> {
             is_blocked: client.is_blocked,
             has_signed_in: client.has_signed_in,
             generation: client.generation,
+            consignments: client.consignments.clone(),
+            identity: client.identity.clone(),
             rates: consigned_in
                 .iter()
                 .flat_map(|sale| client.seller_codes().map(|code| client.rates.kept(sale, code)))
@@ -108,7 +110,10 @@ fn gaps_filled(client: &Client, other: &Inheritance) -> ClientPatch {
     let notes: Vec<&str> =
         own.note.iter().chain(theirs.note.iter().filter(|note| !is_known(note))).map(String::as_str).collect();
     // A client who has a code may have lots, whose rates must stay.
-    let rates = if client.seller_codes().next().is_none() { other.rates } else { SellerRates::default() };
+    let rates = if client.seller_codes().next().is_none() { other.rates.clone() } else { SellerRates::default() };
+    let own_rates = &client.rates.own;
+    let has_commission = own_rates.commission_percent.is_some() || own_rates.commission.is_some();
+    let SellerRates { commission_percent, commission, .. } = if has_commission { own_rates } else { &rates }.clone();
     ClientPatch {
         // A client that a lot made has only its code for a name.
         name: (client.seller_code.as_ref() == Some(&own.name)).then(|| theirs.name.clone()),
@@ -120,7 +125,8 @@ fn gaps_filled(client: &Client, other: &Inheritance) -> ClientPatch {
         note: Edit::Set(Some(notes.join("\n"))),
         notices: (!other.wants_notices).then_some(false),
         tax_exempt: other.is_tax_exempt.then_some(true),
-        commission_percent: Edit::Set(client.rates.own.commission_percent.or(rates.commission_percent)),
+        commission_percent: Edit::Set(commission_percent),
+        commission: Edit::Set(commission),
         insurance_percent: Edit::Set(client.rates.own.insurance_percent.or(rates.insurance_percent)),
         lot_fee: Edit::Set(client.rates.own.lot_fee.or(rates.lot_fee)),
         ..ClientPatch::of(client.id.clone())

@@ -4,6 +4,7 @@ pub mod erasure;
 pub mod identity;
 pub mod paddles;
 
+mod due_diligence;
 mod handler;
 mod merging;
 mod orders;
@@ -17,7 +18,9 @@ use gavel_proto::{
     access::{APPLICANT_PREFIX, Revocation, holder_of_client, holder_of_paddle, session_of_applicant},
     action::Actor,
     client::{ClientAction, ClientPatch, Details, Origin, Place, each_email, plain_email},
+    identity::IdentityCheck,
     process::Hold,
+    stock::ConsignmentId,
 };
 
 pub use self::{
@@ -66,6 +69,9 @@ pub struct Client {
     pub is_erased: bool,
     pub hold: Option<Hold>,
     pub rates: Rates,
+    /// With those of their aliases.
+    pub consignments: Vec<ConsignmentId>,
+    pub identity: Option<IdentityCheck>,
     /// Copies of a client share it, since it may have thousands of entries.
     pub account: Arc<Account>,
     actions: Recent<(Actor, RequestId, ClientAction), REMEMBERED_ACTIONS>,
@@ -115,6 +121,8 @@ impl Client {
             is_erased: false,
             hold: None,
             rates: Rates::default(),
+            consignments: Vec::new(),
+            identity: None,
             account: Arc::default(),
             actions: Recent::default(),
             own_records: (0, 0),
@@ -162,7 +170,7 @@ impl Client {
             (patch.notices, self.wants_notices),
         ];
         patch.over(&self.details) != self.details
-            || patch.rates_over(self.rates.own) != self.rates.own
+            || patch.rates_over(self.rates.own.clone()) != self.rates.own
             || flags.iter().any(|(new, old)| new.is_some_and(|new| new != *old))
     }
 
@@ -190,9 +198,16 @@ impl Client {
                 self.is_made_by_site = *by == Actor::Site;
                 self.is_applicant = *by == Actor::Public;
             }
+            // What staff saw proved the old name.
+            ClientFact::Amended(fields)
+                if fields.contains(&Field::Name) && matches!(by, Actor::Client(_) | Actor::Site) =>
+            {
+                self.identity = None;
+            }
             ClientFact::Amended(_) => {}
+            ClientFact::Consigned(consignment) => self.consignments.push(*consignment),
             ClientFact::BankChanged => self.bank_changed_at = Some(*at),
-            ClientFact::Rates(rates) => self.rates.set(*rates),
+            ClientFact::Rates(rates) => self.rates.set(rates.clone()),
             ClientFact::Account(changes) => {
                 let account = Arc::make_mut(&mut self.account);
                 changes.iter().for_each(|change| account.apply(change, *at, by));
@@ -227,10 +242,20 @@ impl Client {
                 self.merged_at = other.is_some().then_some(*at);
             }
             ClientFact::Absorbed(merged) => self.absorb(merged),
-            ClientFact::Erased => (self.is_erased, self.details, self.watched) = (true, Details::erased(), Vec::new()),
+            ClientFact::Erased => {
+                self.is_erased = true;
+                self.details = Details::erased();
+                self.watched.clear();
+                self.identity = None;
+            }
             ClientFact::Acted { id, action } => {
-                if matches!(action, ClientAction::Invite { .. }) {
-                    self.invited_at = Some(*at);
+                match *action {
+                    ClientAction::Invite { .. } => self.invited_at = Some(*at),
+                    ClientAction::CheckIdentity { document, expires_at } => {
+                        self.identity = Some(IdentityCheck { document, checked_at: *at, by: by.clone(), expires_at });
+                    }
+                    ClientAction::ClearIdentity {} => self.identity = None,
+                    _ => {}
                 }
                 self.actions.push((by.clone(), id.clone(), action.clone()));
             }
@@ -261,6 +286,8 @@ impl Client {
         add_new(&mut self.alias_codes, &merged.seller_codes);
         self.rates.keep(&merged.rates);
         add_new(&mut self.places, &merged.places);
+        add_new(&mut self.consignments, &merged.consignments);
+        self.identity = self.identity.take().or_else(|| merged.identity.clone());
         merged.watched.iter().for_each(|lot| self.watch(lot, true));
         self.is_blocked |= merged.is_blocked;
         self.has_signed_in |= merged.has_signed_in;

@@ -7,7 +7,7 @@ use gavel_proto::{
 };
 
 use super::{ClientFact, ClientHandler};
-use crate::message::{ClientMessage, MergeMessage};
+use crate::message::{ClientMessage, MergeMessage, Message};
 
 impl ClientHandler<'_> {
     pub fn carry_out(&mut self, order: ClientOrder) {
@@ -40,6 +40,17 @@ impl ClientHandler<'_> {
                 }
             }
             ClientOrder::Account(order) => self.order_account(order),
+            ClientOrder::Block => match self.client.merged_into.clone() {
+                Some(client) => {
+                    let partition = self.partitions.of_client(&client);
+                    let passed_on = Message::FromProcess { client, order, by: self.by.clone() };
+                    self.effects.messages.push((partition, passed_on));
+                }
+                None if self.client.is_current() => {
+                    self.amend(ClientPatch { blocked: Some(true), ..ClientPatch::of(self.client.id.clone()) });
+                }
+                None => {}
+            },
         }
     }
 

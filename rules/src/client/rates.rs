@@ -23,7 +23,9 @@ pub struct KeptRates {
 impl Rates {
     pub fn of(&self, sale: &SaleId, code: &str) -> SellerRates {
         let mut kept = self.from_merges.iter();
-        kept.find(|((in_sale, under), _)| in_sale == sale && under == code).map_or(self.own, |(_, rates)| *rates)
+        kept.find(|((in_sale, under), _)| in_sale == sale && under == code)
+            .map_or(&self.own, |(_, rates)| rates)
+            .clone()
     }
 
     pub(super) fn kept(&self, sale: &SaleId, code: &str) -> KeptRates {
@@ -32,10 +34,11 @@ impl Rates {
 
     /// A rate that staff change holds for all the seller's lots.
     pub(super) fn set(&mut self, new: SellerRates) {
-        let old = std::mem::replace(&mut self.own, new);
+        let old = std::mem::replace(&mut self.own, new.clone());
         for rates in self.from_merges.values_mut() {
-            if new.commission_percent != old.commission_percent {
+            if (new.commission_percent, &new.commission) != (old.commission_percent, &old.commission) {
                 rates.commission_percent = new.commission_percent;
+                rates.commission.clone_from(&new.commission);
             }
             if new.insurance_percent != old.insurance_percent {
                 rates.insurance_percent = new.insurance_percent;
@@ -47,6 +50,6 @@ impl Rates {
     }
 
     pub(super) fn keep(&mut self, kept: &[KeptRates]) {
-        self.from_merges.extend(kept.iter().map(|it| ((it.sale.clone(), it.code.clone()), it.rates)));
+        self.from_merges.extend(kept.iter().map(|it| ((it.sale.clone(), it.code.clone()), it.rates.clone())));
     }
 }

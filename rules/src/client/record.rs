@@ -4,8 +4,10 @@ use gavel_proto::{
     ClientId, LotKey, RequestId, Timestamp,
     action::Actor,
     client::{ClientAction, Details, Origin, Place},
+    identity::IdentityCheck,
     process::Hold,
     statement::SellerRates,
+    stock::ConsignmentId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +57,7 @@ pub enum ClientFact {
     /// They have another code now, and lots that name this one are still theirs.
     SellerCodeKept(String),
     SellerCodeDropped(String),
+    Consigned(ConsignmentId),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,6 +86,10 @@ pub struct Merged {
     /// The rates at which each of their seller codes was consigned.
     #[serde(default)]
     pub rates: Vec<super::KeptRates>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub consignments: Vec<ConsignmentId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub identity: Option<IdentityCheck>,
 }
 
 impl Field {

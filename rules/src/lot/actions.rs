@@ -14,6 +14,7 @@ use super::{
     contest::Challenge,
     record::{Clock, Effect, Lead, Position, Rostrum, staff_bid},
 };
+use crate::charges::lowest_price;
 
 impl Lot {
     /// Works on a copy of the position, which the caller drops on a refusal.
@@ -193,7 +194,8 @@ fn hammer(
         return Err(Reason::OwnLot.into());
     }
     if !next.contest.reserve_met() {
-        if !below_reserve {
+        let lowest = lowest_price(next.contest.reserve.unwrap_or_default(), instruction.discretion);
+        if !below_reserve && lead.top < lowest {
             let message = "the reserve is not met; pass the lot, or sell it with below_reserve";
             return Err(Refusal::conflict(Code::ReserveNotMet, message));
         }

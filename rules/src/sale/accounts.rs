@@ -41,6 +41,11 @@ impl Sale {
             total: draft.grand_total(),
             credits: document.credits,
             lots: to_collect.iter().map(|line| line.lot.clone()).collect(),
+            items: to_collect
+                .iter()
+                .filter_map(|line| self.catalogue.get(&line.lot))
+                .flat_map(|entry| entry.items.iter().map(|item| (entry.lot.clone(), *item)))
+                .collect(),
             issue: numbered.map(|numbered| Issue {
                 date: numbered.issued_at.date_in(&draft.time_zone),
                 numbered,

@@ -222,6 +222,18 @@ impl Catalogue {
         self.note_places(0..self.order.len());
     }
 
+    /// `numbers` are in running order.
+    pub(super) fn renumber(&mut self, numbers: Vec<LotNumber>) {
+        let renumbered = std::mem::take(&mut self.entries).into_values().map(|(place, mut entry)| {
+            if entry.lot != numbers[place] {
+                Arc::make_mut(&mut entry).lot = numbers[place].clone();
+            }
+            (numbers[place].clone(), (place, entry))
+        });
+        self.entries = renumbered.collect();
+        self.order = numbers;
+    }
+
     pub(super) fn amend(
         &mut self,
         lot: &LotNumber,
@@ -287,6 +299,9 @@ fn closing<'a>(entry: &'a Entry, place: usize, terms: &Terms, now: Timestamp) ->
 }
 
 fn allowed(old: Option<&Entry>, new: Entry, terms: &Terms, state: SaleState) -> Result<Entry, Refusal> {
+    if let Some(item) = old.filter(|old| old.seller != new.seller).and_then(|old| old.items.first()) {
+        return Err(invalid(format!("seller: lot {} is item {item}, so its seller is that item's", new.lot)));
+    }
     // A sale that was opened in format 1 may have such a lot, whose title must still be open to mending.
     if old.is_none_or(|old| old.changes_charges(&new)) || state == SaleState::Draft {
         new.check_rates(terms)?;

@@ -2,7 +2,7 @@
 
 use gavel_proto::{
     BidderKey, LotNumber,
-    action::LotAction,
+    action::{LotAction, LotInstruction},
     bidder::{Bidder, Entrant},
 };
 
@@ -14,6 +14,13 @@ impl Sale {
     pub fn entrant(&self, lot: &LotNumber, bidder: BidderKey) -> Option<Entrant> {
         let entrant = self.register.get(bidder)?.entrant();
         Some(Entrant { is_seller: self.is_sold_by(lot, bidder), ..entrant })
+    }
+
+    pub fn attach_to(&self, lot: &LotNumber, instruction: &mut LotInstruction) {
+        instruction.entrant = self.entrant_of_action(lot, &instruction.action);
+        if matches!(instruction.action, LotAction::Hammer { .. }) {
+            instruction.discretion = self.catalogue.get(lot).and_then(|entry| entry.discretion_percent);
+        }
     }
 
     /// Only the lot's owner knows who leads. So a hammer that names nobody carries the seller, for it to compare.

@@ -5,7 +5,7 @@ use gavel_proto::{
     BidderId, ClientId, LotNumber, Money,
     catalogue::Entry,
     sale::SaleState,
-    statement::{Consignment, SellerRates},
+    statement::{SellerRates, StatementLine},
 };
 
 use super::Sale;
@@ -41,11 +41,11 @@ impl Sale {
     }
 
     /// As the house is taken to have paid it, if the sale ended in format 1, which knew only commission.
-    pub fn settled_in_format_1(&self, entry: &Entry) -> Option<Consignment> {
+    pub fn settled_in_format_1(&self, entry: &Entry) -> Option<StatementLine> {
         let old = self.format_1.as_ref().filter(|old| old.had_ended)?;
         let result = old.results.get(&entry.lot).or(self.results.get(&entry.lot));
-        let consignment = self.consignment_at(entry, SellerRates::default(), result);
-        Some(Consignment { fee: Money::ZERO, insurance: Money::ZERO, tax: Money::ZERO, ..consignment })
+        let line = self.statement_line_at(entry, &SellerRates::default(), result);
+        Some(StatementLine { fee: Money::ZERO, insurance: Money::ZERO, tax: Money::ZERO, ..line })
     }
 
     /// Format 1 did not record who collected lots, so those of a sale that had ended count as collected.

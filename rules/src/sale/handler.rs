@@ -44,6 +44,8 @@ impl SaleHandler<'_> {
             SaleCommand::SetTerms(terms) => self.set_terms(*terms),
             SaleCommand::Stage { import, offset, entries } => self.stage(import, offset, entries),
             SaleCommand::Adopt { import, revision, entries, order } => self.adopt(import, revision, entries, order),
+            SaleCommand::Hold { ticket, by, purpose } => self.begin_hold(ticket, by, purpose),
+            SaleCommand::Default { instruction, lots } => self.default(instruction, lots),
             SaleCommand::Register { bidders, by_site, clients } => self.register(bidders, by_site, clients),
             SaleCommand::Admit { bidder, conditions, client } => self.admit(bidder, conditions, client),
             SaleCommand::NoteLinks(paddles) => {
@@ -69,6 +71,7 @@ impl SaleHandler<'_> {
                 if self.sale.unconfirmed.0 == 1 {
                     self.list_deferred(self.sale.destined_state());
                     self.decide_recall();
+                    self.carry_hold_on();
                 }
                 self.record(SaleFact::Confirmed);
             }
@@ -89,6 +92,7 @@ impl SaleHandler<'_> {
             }
             Report::FromClient { bidder, news, .. } => self.handle_client_message(bidder, news),
             Report::Watched { client, lot, closes_at } => self.watch(client, lot, closes_at),
+            Report::Refused(refusal) => self.note_refusal(refusal),
             Report::Bidders(paddles) => self.tell_of_new_start(&paddles),
         }
         self.end_if_over();

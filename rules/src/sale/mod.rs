@@ -5,6 +5,7 @@ mod bidders;
 mod billing;
 mod books;
 mod catalogue;
+mod defaulters;
 mod entrants;
 mod format_1;
 mod handler;
@@ -13,12 +14,14 @@ mod objects;
 mod recall;
 mod record;
 mod register;
+mod renumbering;
 mod review;
 mod running;
 mod seal;
 mod sellers;
 mod setup;
 mod start;
+mod stock;
 mod telephones;
 mod watchers;
 
@@ -27,7 +30,7 @@ use std::{
     sync::Arc,
 };
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use gavel_proto::{
     BidderKey, LotNumber, Money, Paddle, Refusal, SaleId, Timestamp,
     action::SaleInstruction,
@@ -52,6 +55,7 @@ pub use self::{
     review::Review,
     seal::archived,
     start::BIDDERS_TOLD_AT_ONCE,
+    stock::{HoldStep, no_stock_in_a_rehearsal},
 };
 use crate::{
     lot::{REMEMBERED_ACTIONS, Rostrum},
@@ -92,7 +96,12 @@ pub struct Sale {
     recall: Option<RecallStep>,
     /// The lots that it had at any return to draft. Each has a log, even if it has been removed since.
     once_listed: Arc<BTreeSet<LotNumber>>,
-    telephones: BTreeSet<(LotNumber, Paddle)>,
+    /// Each with its cover bid.
+    telephones: BTreeMap<(LotNumber, Paddle), Option<Money>>,
+    hold: Option<Box<stock::Hold>>,
+    /// By their tickets.
+    ended_holds: Recent<(u64, Option<Refusal>), REMEMBERED_ACTIONS>,
+    fallen_through: HashSet<LotNumber>,
     format_1: Option<format_1::AtUpgrade>,
 }
 
@@ -122,7 +131,10 @@ impl Sale {
             is_sealed: false,
             recall: None,
             once_listed: Arc::default(),
-            telephones: BTreeSet::new(),
+            telephones: BTreeMap::new(),
+            hold: None,
+            ended_holds: Recent::default(),
+            fallen_through: HashSet::default(),
             format_1: None,
         })
     }
@@ -180,6 +192,9 @@ impl Sale {
                 }
                 if let Some((paddle, _)) = self.sold(lot) {
                     self.forget_unbilled(paddle, lot);
+                    self.fallen_through.extend((result.state == LotState::Passed).then(|| lot.clone()));
+                } else if result.state != LotState::Passed {
+                    self.fallen_through.remove(lot);
                 }
                 self.settled_lots += usize::from(is_settled(*result));
                 self.settled_lots -= usize::from(self.results.insert(lot.clone(), *result).is_some_and(is_settled));
@@ -203,7 +218,7 @@ impl Sale {
             }
             SaleFact::Removed(lots) => {
                 Arc::make_mut(&mut self.catalogue).remove(lots);
-                self.telephones.retain(|(lot, _)| self.catalogue.get(lot).is_some());
+                self.telephones.retain(|(lot, _), _| self.catalogue.get(lot).is_some());
                 self.find_next_lot(0);
                 self.revision += 1;
             }
@@ -218,10 +233,12 @@ impl Sale {
                 self.revision += 1;
             }
             SaleFact::LinksGiven(_) => {}
-            SaleFact::Telephone { lot, paddle, is_booked } => {
+            SaleFact::Telephone { lot, paddle, is_booked, cover } => {
                 let booking = (lot.clone(), *paddle);
-                _ = if *is_booked { self.telephones.insert(booking) } else { self.telephones.remove(&booking) };
+                _ = if *is_booked { self.telephones.insert(booking, *cover) } else { self.telephones.remove(&booking) };
             }
+            SaleFact::Hold(step) => self.note_hold(step),
+            SaleFact::Numbered { from } => self.renumber(*from),
             SaleFact::Sealed => self.is_sealed = true,
             SaleFact::Blocked { bidder, is_blocked } => self.register.set_blocked(bidder.key(), *is_blocked),
             SaleFact::TaxExempt { bidder, is_exempt } => self.register.set_tax_exempt(bidder.key(), *is_exempt),

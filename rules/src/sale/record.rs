@@ -107,6 +107,8 @@ pub enum SaleFact {
         lot: LotNumber,
         paddle: Paddle,
         is_booked: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cover: Option<Money>,
     },
     /// It may come before the bidder is registered, as may `Retired`.
     SellerCodes {
@@ -116,6 +118,11 @@ pub enum SaleFact {
     Retired {
         bidder: BidderId,
         is_retired: bool,
+    },
+    Hold(super::HoldStep),
+    /// The lots have the numbers from this one on, in their running order.
+    Numbered {
+        from: u32,
     },
 }
 

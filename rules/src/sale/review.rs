@@ -49,12 +49,15 @@ impl Sale {
         let shows_reserves = terms.format == Format::Clerked
             && self.conduct().book == Book::Open
             && self.catalogue.iter().any(|entry| entry.reserve > Some(entry.start));
-        let has_sellers = self.catalogue.iter().any(|it| it.seller.is_some() && it.commission_percent.is_none());
+        let has_sellers = self
+            .catalogue
+            .iter()
+            .any(|it| it.seller.is_some() && it.commission_percent.is_none() && it.commission.is_none());
         let doubts = [
             (terms.premium.iter().all(|tier| tier.percent == Percent::ZERO), "Buyers will pay no premium."),
             (terms.tax.scheme == TaxScheme::None, "Buyers will pay no tax, but on lots with a scheme of their own."),
             (
-                has_sellers && terms.commission_percent == Percent::ZERO,
+                has_sellers && terms.commission_percent == Percent::ZERO && terms.commission.is_none(),
                 "Sellers will pay no commission, but for those with a rate of their own.",
             ),
             (terms.house.name.trim().is_empty(), "Invoices will not name the house."),
@@ -73,7 +76,10 @@ impl Sale {
 
     fn doubts_of_lots(&self) -> impl Iterator<Item = String> {
         type Doubt = (&'static str, fn(&Entry) -> bool);
-        let doubts: [Doubt; 4] = [
+        let doubts: [Doubt; 5] = [
+            ("The number is still provisional, so number the lots first", |it| {
+                !it.items.is_empty() && numbering::provisional_place(&it.lot).is_some()
+            }),
             ("The reserve is above the low estimate", |it| it.estimate_low.is_some() && it.reserve > it.estimate_low),
             ("The start is above the high estimate", |it| it.estimate_high.is_some_and(|high| it.start > high)),
             ("Nobody will be paid, for there is no seller", |it| it.seller.is_none()),

@@ -1,8 +1,8 @@
 //! Running a sale: calling lots, pausing, and ending.
 
 use gavel_proto::{
-    Code, LotNumber, Refusal, Timestamp,
-    action::{SaleAction, SaleInstruction},
+    Code, Invalid, LotNumber, Refusal, Timestamp,
+    action::{Actor, SaleAction, SaleInstruction},
     bid::Reason,
     sale::SaleState,
     terms::{Format, Terms},
@@ -27,7 +27,7 @@ impl SaleHandler<'_> {
         if let Some(answer) = self.sale.earlier_answer(&instruction) {
             return answer;
         }
-        let answer = self.perform(&instruction.action);
+        let answer = self.perform(&instruction.action, &instruction.actor);
         self.record(SaleFact::Acted { instruction, refusal: answer.clone().err() });
         answer
     }
@@ -56,10 +56,15 @@ impl SaleHandler<'_> {
         let is_discarded = self.sale.catalogue.get(&lot).is_none();
         if !is_discarded && self.sale.results.get(&lot).is_none_or(|known| known.seq < result.seq) {
             let former = self.sale.sold(&lot);
+            let is_first = !self.sale.results.contains_key(&lot);
             self.record(SaleFact::Resulted { lot: lot.clone(), result });
             self.reconcile(&lot);
+            self.tell_stock_of_result(&lot, is_first);
             if let Some((paddle, _)) = former {
                 self.drop_discount_of_former_buyer(paddle);
+                if self.sale.has_fallen_through(&lot) {
+                    self.tell_seller_of_cancellation(&lot);
+                }
             }
         }
     }
@@ -77,6 +82,7 @@ impl SaleHandler<'_> {
             self.discard_removed_lots();
             self.bill_some_buyers();
             self.write_to_sellers();
+            self.tell_stock_of_the_end();
         }
     }
 
@@ -88,7 +94,7 @@ impl SaleHandler<'_> {
         self.order_and_await(partitions.into_iter().map(|partition| (partition, order.clone())).collect(), then);
     }
 
-    fn perform(&mut self, action: &SaleAction) -> Result<(), Refusal> {
+    fn perform(&mut self, action: &SaleAction, by: &Actor) -> Result<(), Refusal> {
         match action {
             SaleAction::Start {} => {
                 self.require(SaleState::Open, "start")?;
@@ -128,11 +134,13 @@ impl SaleHandler<'_> {
                 self.charge(*paddle, description, *amount, tax_percent.unwrap_or_default())?;
             }
             SaleAction::CancelCharges { paddle } => self.cancel_charges(*paddle)?,
-            SaleAction::Remove { lots } => self.remove(lots)?,
+            SaleAction::Remove { lots } => self.remove(lots, by)?,
             SaleAction::ReturnToDraft {} => self.begin_recall()?,
             SaleAction::Postpone { ms } => self.postpone(*ms)?,
-            SaleAction::BookTelephone { lot, paddle } => self.book_telephone(lot, *paddle, true)?,
-            SaleAction::CancelTelephone { lot, paddle } => self.book_telephone(lot, *paddle, false)?,
+            SaleAction::BookTelephone { lot, paddle, cover } => self.book_telephone(lot, *paddle, true, *cover)?,
+            SaleAction::CancelTelephone { lot, paddle } => self.book_telephone(lot, *paddle, false, None)?,
+            SaleAction::NumberLots { from } => self.number_lots(from.unwrap_or(1), by)?,
+            SaleAction::Default { .. } => return Err(Invalid("default: it comes with the buyer's lots".into()).into()),
             SaleAction::RetryInvoice { number } => self.retry_invoice(number)?,
             SaleAction::ResendMail { number } => self.resend_mail(number)?,
         }

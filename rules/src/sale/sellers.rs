@@ -3,38 +3,55 @@
 use gavel_proto::{
     Money,
     catalogue::Entry,
+    commission::Commission,
     lot::LotState,
-    statement::{Consignment, SellerRates},
+    statement::{SellerRates, StatementLine},
     terms::TaxScheme,
 };
 
 use super::Sale;
 use crate::{
-    charges::{share, tax_within},
+    charges::{self, share, tax_within},
     message::LotResult,
 };
 
 impl Sale {
-    pub fn consignment(&self, entry: &Entry, rates: SellerRates) -> Consignment {
-        self.consignment_at(entry, rates, self.results.get(&entry.lot))
+    /// The lot's own, or else its seller's, or else the sale's.
+    pub fn commission_of(&self, entry: &Entry, rates: &SellerRates) -> Commission {
+        Commission::either(entry.commission_percent, entry.commission.as_ref())
+            .or_else(|| Commission::either(rates.commission_percent, rates.commission.as_ref()))
+            .or_else(|| self.terms.commission.clone())
+            .unwrap_or_else(|| Commission::flat(self.terms.commission_percent))
     }
 
-    pub(super) fn consignment_at(&self, entry: &Entry, rates: SellerRates, result: Option<&LotResult>) -> Consignment {
+    pub fn statement_line(&self, entry: &Entry, rates: &SellerRates) -> StatementLine {
+        self.statement_line_at(entry, rates, self.results.get(&entry.lot))
+    }
+
+    pub(super) fn statement_line_at(
+        &self,
+        entry: &Entry,
+        rates: &SellerRates,
+        result: Option<&LotResult>,
+    ) -> StatementLine {
         let terms = &self.terms;
         let charges = self.terms.seller_charges.unwrap_or_default();
         let sold = result.and_then(|it| it.sold);
         let result = result.map(|it| it.state).filter(|state| state.is_closed());
         let hammer = sold.map_or(Money::ZERO, |(_, hammer)| hammer);
-        let commission_percent =
-            entry.commission_percent.or(rates.commission_percent).unwrap_or(terms.commission_percent);
-        let commission = share(hammer, commission_percent);
+        let (commission, commission_percent) = charges::commission(hammer, &self.commission_of(entry, rates));
         let insurance = share(hammer, rates.insurance_percent.or(charges.insurance_percent).unwrap_or_default());
-        let was_offered = matches!(result, Some(LotState::Sold | LotState::Passed));
-        let fee = if was_offered { rates.lot_fee.or(charges.lot_fee).unwrap_or_default() } else { Money::ZERO };
+        let lot_fee = rates.lot_fee.or(charges.lot_fee);
+        let fee = match result {
+            Some(LotState::Sold) => lot_fee,
+            Some(LotState::Passed) if !self.has_fallen_through(&entry.lot) => charges.unsold_fee.or(lot_fee),
+            _ => None,
+        };
+        let fee = fee.unwrap_or_default();
         let is_margin = sold.is_some() && entry.tax_scheme.unwrap_or(terms.tax.scheme) == TaxScheme::Margin;
         let charged_percent = charges.tax_percent.unwrap_or_default();
         let is_tax_inside = is_margin && charged_percent.millionths() == 0;
-        Consignment {
+        StatementLine {
             lot: entry.lot.clone(),
             title: entry.title.clone(),
             result,

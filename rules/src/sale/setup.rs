@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use gavel_proto::{
     Code, LotNumber, Refusal, Timestamp,
+    action::Actor,
     catalogue::Entry,
     roster::Partition,
     sale::SaleState,
@@ -73,6 +74,12 @@ impl SaleHandler<'_> {
             let message = "currency: its minor unit differs, so every lot's amounts would change; make a new sale";
             return Err(Refusal::conflict(Code::HasLots, message));
         }
+        let present = &self.sale.terms;
+        if (terms.rehearsal, &terms.currency) != (present.rehearsal, &present.currency) && self.sale.has_stock() {
+            let field = if terms.rehearsal { "rehearsal" } else { "currency" };
+            let message = format!("{field}: it cannot change while the sale has items from stock; release them first");
+            return Err(Refusal::conflict(Code::HasLots, message));
+        }
         let is_timed = |terms: &Terms| terms.format == Format::Timed;
         // Its lots' logs would have to move to other partitions.
         if is_timed(&terms) != is_timed(&self.sale.terms) && !self.sale.once_listed.is_empty() {
@@ -110,19 +117,29 @@ impl SaleHandler<'_> {
         entries: usize,
         order: Option<Vec<LotNumber>>,
     ) -> Result<(), Refusal> {
-        let sale = &*self.sale;
-        if sale.adopted.contains(&import) {
+        if self.sale.adopted.contains(&import) {
             return Ok(());
         }
-        let staged = sale.staged(import);
-        if revision != sale.revision || staged.len() != entries {
-            return Err(overtaken());
+        self.check_staged(import, revision, entries)?;
+        if self.sale.staged_stock(import).next().is_some() {
+            return Err(Refusal::conflict(Code::NotInStock, "a lot's items must be held before it joins the sale"));
         }
-        let added: Vec<&Arc<Entry>> = staged.iter().filter(|entry| sale.catalogue.get(&entry.lot).is_none()).collect();
-        let closings = sale.catalogue.closings(added, order.as_deref(), &sale.terms, sale.view.state, self.now)?;
+        self.adopt_staged(import, order)
+    }
+
+    pub(super) fn check_staged(&self, import: u64, revision: u64, entries: usize) -> Result<(), Refusal> {
+        let is_whole = revision == self.sale.revision && self.sale.staged(import).len() == entries;
+        if is_whole { Ok(()) } else { Err(overtaken()) }
+    }
+
+    pub(super) fn adopt_staged(&mut self, import: u64, order: Option<Vec<LotNumber>>) -> Result<(), Refusal> {
+        let sale = &*self.sale;
+        let state = sale.destined_state();
+        let added = sale.staged(import).iter().filter(|entry| sale.catalogue.get(&entry.lot).is_none()).collect();
+        let closings = sale.catalogue.closings(added, order.as_deref(), &sale.terms, state, self.now)?;
         let lots = closings.iter().map(|(entry, _)| entry.lot.clone()).collect();
         self.record(SaleFact::Adopted { import, order });
-        self.list(lots, self.sale.view.state);
+        self.list(lots, state);
         Ok(())
     }
 
@@ -148,7 +165,7 @@ impl SaleHandler<'_> {
         Ok(())
     }
 
-    pub(super) fn remove(&mut self, lots: &[LotNumber]) -> Result<(), Refusal> {
+    pub(super) fn remove(&mut self, lots: &[LotNumber], by: &Actor) -> Result<(), Refusal> {
         if !self.sale.is_draft() {
             return Err(Refusal::conflict(Code::SaleOpen, "only a draft's lots can be removed; withdraw them"));
         }
@@ -159,6 +176,7 @@ impl SaleHandler<'_> {
                 format!("lot {lot} closed while the sale was open, so it stays"),
             ));
         }
+        self.tell_stock_of_removal(lots, by);
         self.record(SaleFact::Removed(lots.into()));
         Ok(())
     }

@@ -24,7 +24,7 @@ impl SaleHandler<'_> {
 
     /// Only the lots know who has bid. They lie in the sale's own partition, since a timed sale has no start to move.
     pub(super) fn find_bidders_to_tell(&mut self) {
-        let order = Order::FindBidders { booked: self.sale.telephones.iter().map(|&(_, paddle)| paddle).collect() };
+        let order = Order::FindBidders { booked: self.sale.telephones.keys().map(|&(_, paddle)| paddle).collect() };
         let message = Message::ToLots { sale: self.sale.id.clone(), order, confirm: false };
         self.effects.messages.push((self.partitions.of_sale(&self.sale.id), message));
     }

@@ -1,15 +1,21 @@
 //! Who is to be rung for which lot. The number is the bidder's own, so no log holds one.
 
-use gavel_proto::{Code, LotNumber, Paddle, Refusal, terms::Format};
+use gavel_proto::{Code, LotNumber, Money, Paddle, Refusal, terms::Format};
 
 use super::{Sale, SaleFact, SaleHandler};
 
 const MOST_BOOKINGS: usize = 20_000;
 
 impl SaleHandler<'_> {
-    pub(super) fn book_telephone(&mut self, lot: &LotNumber, paddle: Paddle, is_booked: bool) -> Result<(), Refusal> {
+    pub(super) fn book_telephone(
+        &mut self,
+        lot: &LotNumber,
+        paddle: Paddle,
+        is_booked: bool,
+        cover: Option<Money>,
+    ) -> Result<(), Refusal> {
         self.require_lot(lot)?;
-        if self.sale.telephones.contains(&(lot.clone(), paddle)) == is_booked {
+        if self.sale.telephones.get(&(lot.clone(), paddle)) == is_booked.then_some(&cover) {
             return Ok(());
         }
         let (code, message) = match &*self.sale {
@@ -24,7 +30,7 @@ impl SaleHandler<'_> {
                 (Code::TooManyBookings, format!("a sale holds {MOST_BOOKINGS} telephone bookings"))
             }
             _ => {
-                self.record(SaleFact::Telephone { lot: lot.clone(), paddle, is_booked });
+                self.record(SaleFact::Telephone { lot: lot.clone(), paddle, is_booked, cover });
                 return Ok(());
             }
         };
@@ -33,7 +39,10 @@ impl SaleHandler<'_> {
 }
 
 impl Sale {
-    pub fn telephones_for(&self, lot: &LotNumber) -> impl Iterator<Item = Paddle> {
-        self.telephones.range((lot.clone(), Paddle(0))..=(lot.clone(), Paddle(u32::MAX))).map(|(_, paddle)| *paddle)
+    /// Each with its cover bid.
+    pub fn telephones_for(&self, lot: &LotNumber) -> impl Iterator<Item = (Paddle, Option<Money>)> {
+        self.telephones
+            .range((lot.clone(), Paddle(0))..=(lot.clone(), Paddle(u32::MAX)))
+            .map(|((_, paddle), cover)| (*paddle, *cover))
     }
 }

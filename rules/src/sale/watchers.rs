@@ -24,6 +24,10 @@ pub(super) struct Watchers {
 }
 
 impl Watchers {
+    pub fn is_empty(&self) -> bool {
+        self.by_lot.is_empty()
+    }
+
     pub fn next_due(&self) -> Option<Timestamp> {
         self.due.first().map(|(time, _)| *time)
     }

@@ -1,9 +1,11 @@
 //! A partition's lots: which handler runs for a request, an order, an outage or a timer.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use gavel_proto::{
-    LotKey, Paddle, SaleId, Timestamp,
+    LotKey, Paddle, Refusal, SaleId, Timestamp,
+    action::LotInstruction,
+    bid::Reason,
     link::{Command, LotChange, Reply, ToGateway},
     lot::{LotSummary, Standing},
     terms::Format,
@@ -102,8 +104,12 @@ impl OwnedPartition {
         }
     }
 
-    pub fn apply_order(&mut self, sale: &SaleId, order: Order, context: &mut Context) {
+    /// Only an action can be refused.
+    pub fn apply_order(&mut self, sale: &SaleId, order: Order, context: &mut Context) -> Result<(), Refusal> {
         match order {
+            Order::Act { lot, instruction } => {
+                self.act_for_sale(&LotKey { sale: sale.clone(), lot }, Arc::unwrap_or_clone(instruction), context)?;
+            }
             Order::List { rules, lots } => {
                 for (lot, opening) in lots {
                     let key = LotKey { sale: sale.clone(), lot };
@@ -122,7 +128,7 @@ impl OwnedPartition {
                 self.apply_to_lots(|key, _| key.sale == *sale, &LotEvent::Postponed { ms }, context)
             }
             Order::Recall => {
-                self.apply_order(sale, Order::Pause, context);
+                self.apply_order(sale, Order::Pause, context)?;
                 // A damaged lot may have bids.
                 let has_bids = |lot: Option<&Lot>| lot.is_none_or(Lot::has_bids);
                 let mut loaded = self.lots.iter().filter(|(_, it)| it.lot().is_some() || it.damage().is_some());
@@ -141,6 +147,22 @@ impl OwnedPartition {
             }
             Order::Discard => self.apply_to_lots(|key, _| key.sale == *sale, &LotEvent::Discarded, context),
             Order::FindBidders { booked } => self.report_bidders(sale, booked, context),
+        }
+        Ok(())
+    }
+
+    fn act_for_sale(
+        &mut self,
+        key: &LotKey,
+        instruction: LotInstruction,
+        context: &mut Context,
+    ) -> Result<(), Refusal> {
+        let rostrum = self.sale(&key.sale).map(|sale| sale.rostrum(&key.lot)).unwrap_or_default();
+        let now = context.now;
+        match self.handler(key, context).map(|handler| handler.act(instruction, rostrum, now)) {
+            Some(Reply::Lot(_)) => Ok(()),
+            Some(Reply::Refused(refusal)) => Err(*refusal),
+            _ => Err(Reason::NotOpen.into()),
         }
     }
 

@@ -15,6 +15,7 @@ mod people;
 mod quotas;
 mod reachability;
 mod sales;
+mod stock;
 mod timers;
 mod watchdog;
 

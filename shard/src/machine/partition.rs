@@ -50,7 +50,7 @@ pub(super) struct OwnedPartition {
     // A fixed hasher keeps a simulated run the same each time. Only staff choose these keys.
     pub lots: HashMap<LotKey, Box<LoadedLot>, FixedState>,
     pub sales: HashMap<SaleId, Box<LoadedSale>, FixedState>,
-    /// Clients, and the house.
+    /// Clients, consignments and the house.
     pub people: BTreeMap<LogName, Box<LoadedLog>>,
     pub lot_count: LotCount,
     pub timers: Timers,
@@ -150,7 +150,9 @@ impl OwnedPartition {
             _ if has_queue || !self.inbox_drained => Some(pending),
             Command::Bid(..) | Command::Lot(..) => self.ask_lot(pending, context),
             Command::Sale(..) => self.ask_sale(pending, context),
-            Command::Client(..) | Command::House(..) => self.ask_people(&log_of(&pending.command), pending, context),
+            Command::Client(..) | Command::House(..) | Command::Consignment(..) => {
+                self.ask_people(&log_of(&pending.command), pending, context)
+            }
         };
         if let Some(pending) = waiting {
             let log = log_of(&pending.command);
@@ -205,7 +207,9 @@ impl OwnedPartition {
         match folded {
             FoldedLog::Lot(key, folded) => self.admit_lot(key, *folded, log_state, context),
             FoldedLog::Sale(id, folded) => self.admit_sale(id, *folded, log_state, context),
-            FoldedLog::Client(_) | FoldedLog::House(_) => self.admit_people(folded, log_state, context),
+            FoldedLog::Client(_) | FoldedLog::House(_) | FoldedLog::Consignment(_) => {
+                self.admit_people(folded, log_state, context)
+            }
         }
     }
 
@@ -245,7 +249,7 @@ impl OwnedPartition {
             let is_finished = match &log {
                 LogName::Lot(key) => self.wake_lot(key, attested, context),
                 LogName::Sale(id) => self.wake_sale(id, attested, context),
-                LogName::Client(_) | LogName::House => self.wake_people(&log, attested),
+                LogName::Client(_) | LogName::House | LogName::Consignment(_) => self.wake_people(&log, attested),
             };
             if is_finished {
                 self.evict(log, context);
@@ -268,7 +272,7 @@ impl OwnedPartition {
                 lot.seal(key, batch);
             }
             LogName::Sale(id) => self.sales.get_mut(&id).expect("an unsaved sale stays in memory").seal(id, batch),
-            LogName::Client(_) | LogName::House => {
+            LogName::Client(_) | LogName::House | LogName::Consignment(_) => {
                 self.people.get_mut(&log).expect("an unsaved log stays in memory").seal(log, batch)
             }
         }
@@ -287,7 +291,9 @@ impl OwnedPartition {
         let log_state = match &log {
             LogName::Lot(key) => self.lots.remove(key).map(|lot| lot.log_state),
             LogName::Sale(id) => self.sales.remove(id).map(|sale| sale.log_state),
-            LogName::Client(_) | LogName::House => self.people.remove(&log).map(|loaded| loaded.log_state),
+            LogName::Client(_) | LogName::House | LogName::Consignment(_) => {
+                self.people.remove(&log).map(|loaded| loaded.log_state)
+            }
         };
         if log_state.is_some_and(|log_state| log_state.is_active) {
             context.batch.commit.activity.push((self.partition, log, false));
@@ -298,7 +304,9 @@ impl OwnedPartition {
         match log {
             LogName::Lot(key) => self.lots.get_mut(key).map(|lot| &mut lot.log_state),
             LogName::Sale(id) => self.sales.get_mut(id).map(|sale| &mut sale.log_state),
-            LogName::Client(_) | LogName::House => self.people.get_mut(log).map(|loaded| &mut loaded.log_state),
+            LogName::Client(_) | LogName::House | LogName::Consignment(_) => {
+                self.people.get_mut(log).map(|loaded| &mut loaded.log_state)
+            }
         }
     }
 }
@@ -309,5 +317,6 @@ fn log_of(command: &Command) -> LogName {
         Command::Sale(id, ..) => LogName::Sale(id.clone()),
         Command::Client(id, ..) => LogName::Client(id.clone()),
         Command::House(..) => LogName::House,
+        Command::Consignment(id, ..) => LogName::Consignment(*id),
     }
 }

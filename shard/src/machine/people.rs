@@ -23,9 +23,9 @@ const LINGER_MS: u64 = 500;
 /// A long log, such as a dealer's, costs more to load again than to keep.
 const LINGER_MS_FOR_EACH_BLOCK: u64 = 20;
 
-/// A client or the house.
+/// A client, a consignment or the house.
 pub(super) struct LoadedLog {
-    folded: FoldedLog,
+    pub folded: FoldedLog,
     pub log_state: LogState,
 }
 
@@ -47,11 +47,12 @@ impl OwnedPartition {
                 self.change_client(&id, by, context, |handler| handler.command(*command.0))
             }
             Command::House(command, by) => self.change_house(by, context, |handler| handler.command(*command.0)),
+            Command::Consignment(id, command, by) => {
+                self.change_consignment(id, by, context, |handler| handler.command(*command.0))
+            }
             _ => unreachable!("the commands of sales and lots have handlers of their own"),
         };
-        let damaged =
-            |damage| Refusal::new(RefusalKind::Damaged, Code::Damaged, format!("the log cannot be read, as {damage}"));
-        let answer = answer.map_err(damaged).flatten();
+        let answer = answer.map_err(unreadable).flatten();
         context.reply(
             pending.link,
             pending.ticket,
@@ -64,7 +65,7 @@ impl OwnedPartition {
         let log = folded.name();
         if let Some(damage) = folded.damage() {
             tracing::error!(%log, %damage, "the log takes no changes; restore a backup");
-        } else if matches!(log, LogName::Client(_)) && folded.blocks() > 0 {
+        } else if matches!(log, LogName::Client(_) | LogName::Consignment(_)) && folded.blocks() > 0 {
             context.batch.commit.redeliveries.push((self.partition, log.clone()));
         }
         let mut loaded = LoadedLog { folded, log_state };
@@ -190,10 +191,18 @@ impl LoadedLog {
                 batch.commit.beside.push(Write::client_changed(&folded.state.id));
                 &mut folded.cursor
             }
+            FoldedLog::Consignment(folded) => {
+                batch.commit.beside.push(Write::consignment_changed(folded.state.id));
+                &mut folded.cursor
+            }
             FoldedLog::House(folded) => &mut folded.cursor,
             _ => unreachable!("sales and lots are kept apart"),
         };
         let block = cursor.seal(&mut self.log_state.unsaved);
         batch.commit.others.push(LogWrite { log, block, length: cursor.blocks });
     }
+}
+
+pub(super) fn unreadable(damage: Damage) -> Refusal {
+    Refusal::new(RefusalKind::Damaged, Code::Damaged, format!("the log cannot be read, as {damage}"))
 }

@@ -1,7 +1,7 @@
 //! The handlers for a sale, and the messages between sales, lots and workers.
 
 use gavel_proto::{
-    Code, Refusal, RefusalKind, SaleId, Timestamp,
+    Code, LotKey, Refusal, RefusalKind, SaleId, Timestamp,
     action::Actor,
     job::{JobId, Queue},
     link::{Command, Reply},
@@ -9,7 +9,7 @@ use gavel_proto::{
 };
 use gavel_rules::{
     client::ClientHandler,
-    message::{Message, Report},
+    message::{Message, Order, Report},
     sale::{Books, Effects, Sale, SaleFact, SaleHandler, SaleRecord},
 };
 use gavel_store::{
@@ -82,10 +82,10 @@ impl OwnedPartition {
                 // A new owner decides no bid until it has read its inbox, so it does not hold back.
                 _ if self.inbox_drained && !context.batch.messages.has_room() => break,
                 Ok(Message::ToSale { ref sale, .. }) if !self.need(&LogName::Sale(sale.clone()), context) => break,
-                Ok(ref message) if !self.has_client_of(message, context) => {
+                Ok(ref message) if !self.has_log_for(message, context) => {
                     let next = inbox.messages.iter().skip(known + read + 1).take(CLIENTS_LOADED_AHEAD);
                     for message in next.filter_map(|bytes| Message::from_stored(bytes).ok()) {
-                        self.has_client_of(&message, context);
+                        self.has_log_for(&message, context);
                     }
                     break;
                 }
@@ -107,9 +107,9 @@ impl OwnedPartition {
         !inbox.has_more && known + read >= inbox.messages.len()
     }
 
-    /// If not, the client is on their way.
-    fn has_client_of(&mut self, message: &Message, context: &mut Context) -> bool {
-        message.client().is_none_or(|client| self.need(&LogName::Client(client.clone()), context))
+    /// If not, it is on its way.
+    fn has_log_for(&mut self, message: &Message, context: &mut Context) -> bool {
+        log_to_load_for(message).is_none_or(|log| self.need(&log, context))
     }
 
     pub fn deliver_local(&mut self, context: &mut Context) {
@@ -193,8 +193,11 @@ impl OwnedPartition {
     fn deliver(&mut self, message: Message, context: &mut Context) {
         match message {
             Message::ToLots { sale, order, confirm } => {
-                self.apply_order(&sale, order, context);
-                self.local.extend(confirm.then_some(Message::ToSale { sale, report: Report::Confirmed }));
+                let refusal = self.apply_order(&sale, order, context).err();
+                if confirm {
+                    let reports = refusal.map(Report::Refused).into_iter().chain([Report::Confirmed]);
+                    self.local.extend(reports.map(|report| Message::ToSale { sale: sale.clone(), report }));
+                }
             }
             Message::ToSale { ref sale, .. } if self.sale(sale).is_none() => {
                 tracing::error!(%sale, "a message for a sale that cannot be read is kept aside");
@@ -207,6 +210,7 @@ impl OwnedPartition {
                 let by = if let Report::FromClient { by, .. } = &report { Some(by.clone()) } else { None };
                 self.change_sale(&sale, by, context, |handler| handler.handle_report(report));
             }
+            Message::ToConsignment { consignment, news, by } => self.tell_consignment(consignment, news, by, context),
             Message::ToClient { ref client, ref by, .. }
             | Message::ToAccount { ref client, ref by, .. }
             | Message::FromProcess { ref client, ref by, .. } => {
@@ -214,7 +218,7 @@ impl OwnedPartition {
                     Message::ToClient { news, .. } => handler.handle_merge_message(news),
                     Message::ToAccount { news, .. } => handler.handle_account_message(news),
                     Message::FromProcess { order, .. } => handler.carry_out(order),
-                    Message::ToLots { .. } | Message::ToSale { .. } => {}
+                    Message::ToLots { .. } | Message::ToSale { .. } | Message::ToConsignment { .. } => {}
                 };
                 if self.change_client(client, by.clone(), context, handle).is_err() && message.outlasts_damage() {
                     tracing::error!(%client, "a message for a client who cannot be read is kept aside");
@@ -245,8 +249,7 @@ impl OwnedPartition {
             context.batch.commit.beside.push(Write::details(&LogName::Sale(id.clone()), bidder.as_str(), &details));
         }
         for (partition, message) in effects.messages {
-            // A client may have to be loaded first.
-            if partition == self.partition && message.client().is_none() {
+            if partition == self.partition && log_to_load_for(&message).is_none() {
                 self.local.push_back(message)
             } else {
                 context.batch.commit.messages.push((partition, message))
@@ -305,6 +308,15 @@ impl LoadedSale {
     fn set_timer(&mut self, id: &SaleId, timers: &mut Timers) {
         let due = self.folded.sale.as_ref().and_then(Sale::deadline).or_else(|| self.leaves_at().or(self.reload_at()));
         timers.set(&mut self.log_state.timer, due, || LogName::Sale(id.clone()));
+    }
+}
+
+/// Such a message goes by the inbox even within a partition, since only there can it wait for the log.
+fn log_to_load_for(message: &Message) -> Option<LogName> {
+    match message {
+        Message::ToConsignment { consignment, .. } => Some(LogName::Consignment(*consignment)),
+        Message::ToLots { sale, order: Order::Act { lot, .. }, .. } => Some(LogName::Lot(LotKey::new(sale, lot))),
+        _ => message.client().cloned().map(LogName::Client),
     }
 }
 

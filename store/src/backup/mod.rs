@@ -57,6 +57,11 @@ pub(crate) struct Manifest {
     pub people: Option<People>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub webhook_events: crate::webhooks::Waiting,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub enquiries: Vec<String>,
+    /// The entries that hold those enquiries' photographs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub enquiry_photographs: Vec<String>,
 }
 
 /// What a backup holds of clients and staff, besides their logs.
@@ -158,6 +163,8 @@ impl Store {
             manifest.people = Some(People { unadopted, ..self.back_up_people(&lengths, &mut bundle).await? });
         }
         manifest.webhook_events = self.events_waiting_since_before(manifest.taken_at).await?;
+        let files = if let FileCopies::Inside(files) | FileCopies::Shared(files) = copies { Some(files) } else { None };
+        (manifest.enquiries, manifest.enquiry_photographs) = self.back_up_enquiries(files, &mut bundle).await?;
         let faults = add_files(copies, folder, &mut manifest, &mut bundle).await?;
         bundle.add_json(MANIFEST, &manifest)?;
         bundle.finish()?;

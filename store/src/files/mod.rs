@@ -66,6 +66,10 @@ impl Files {
         Ok(Self { volume: location.volume()?, archives: Arc::default() })
     }
 
+    pub(crate) fn volume(&self) -> &Volume {
+        &self.volume
+    }
+
     pub fn is_in_a_bucket(&self) -> bool {
         matches!(self.volume, Volume::Bucket(_))
     }

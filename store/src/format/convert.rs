@@ -138,6 +138,7 @@ macro_rules! stored_as_they_are {
 
 stored_as_they_are!(Amount EntryId StaffId UsualTerms);
 stored_as_they_are!(gavel_proto::ReceiverId gavel_proto::roster::Partition);
+stored_as_they_are!(gavel_proto::stock::ConsignmentId gavel_proto::stock::ItemId);
 stored_as_they_are!(bool i64 u32 u64 usize String BTreeMap<String, u64>);
 stored_as_they_are!(BidderId BidderKey Currency FileHash LotNumber Money Paddle Percent RequestId SaleId Timestamp);
 

@@ -12,13 +12,15 @@ use gavel_proto::{
     account::Paid,
     client::Details,
     codec::{self, AsJson},
+    enquiry::Enquiry,
     job::Job,
     notice::Newcomer,
     roster::NodeInfo,
     warning::WarningKind,
 };
 use gavel_rules::{
-    client::ClientRecord, house::HouseRecord, lot::LotRecord, message::Message, sale::SaleRecord, warnings::Mailed,
+    client::ClientRecord, house::HouseRecord, lot::LotRecord, message::Message, sale::SaleRecord,
+    stock::ConsignmentRecord, warnings::Mailed,
 };
 
 use self::convert::{FromLive, IntoLive};
@@ -76,6 +78,7 @@ versioned!(SaleRecord: writes Json<v3::SaleRecord>, reads 1 as Json<v1::SaleReco
 versioned!(SaleSummary: writes Json<v3::SaleSummary>, reads 1 as Json<v1::SaleSummary>, 2 | 3 as Json<v3::SaleSummary>);
 versioned!(ClientRecord: writes Json<v3::ClientRecord>, reads 2 | 3 as Json<v3::ClientRecord>);
 versioned!(HouseRecord: writes Json<v3::HouseRecord>, reads 2 | 3 as Json<v3::HouseRecord>);
+versioned!(ConsignmentRecord: writes Json<v3::ConsignmentRecord>, reads 3 as Json<v3::ConsignmentRecord>);
 
 macro_rules! queued {
     ($live:ty: $stored:ty) => {
@@ -95,6 +98,7 @@ queued!(Message: v3::Message);
 queued!(Job: v3::Job);
 queued!(Details: v3::Details);
 queued!(Paid: v3::Paid);
+queued!(Enquiry: v3::Enquiry);
 queued!(QueuedNotice: v3::QueuedNotice);
 queued!(Grant: v2::Grant);
 queued!((ClientId, Newcomer): (ClientId, v2::Newcomer));

@@ -38,6 +38,7 @@ impl Missing {
             Command::Bid(..) => return None,
             Command::Lot(key, instruction) => Self::lot_action(key, instruction),
             Command::Client(id, ..) => Self::of_log(&LogName::Client(id.clone())),
+            Command::Consignment(id, ..) => Self::of_log(&LogName::Consignment(*id)),
             Command::House(..) => Self::of_log(&LogName::House),
             Command::Sale(sale, command, _) => match &**command {
                 SaleCommand::Act(instruction) => Self::sale_action(sale, instruction),
@@ -54,6 +55,7 @@ impl Missing {
     fn of_log(log: &LogName) -> Self {
         let what = match log {
             LogName::Client(id) => format!("a change to client {id}"),
+            LogName::Consignment(id) => format!("a change to consignment {id}"),
             _ => "a change to the house's settings, staff, clerks' links or webhooks".into(),
         };
         Self { what, ..Self::default() }

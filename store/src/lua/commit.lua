@@ -79,6 +79,7 @@ each(1, function(message) write('RPUSH', UNDELIVERED, message) end)
 
 local function addressee_of(stored)
   local message = cjson.decode(stored)
+  if message.to_consignment then return '@consignment/' .. message.to_consignment.consignment end
   return message.to_sale and message.to_sale.sale or '@' .. (message.to_account or message.to_client or message.from_process).client
 end
 

@@ -63,6 +63,15 @@ export type AccountAction = ({
 } | {
   action: "clear_balance";
   sale?: (null | SaleId);
+} | {
+  action: "expense";
+  amount: Money;
+  description: string;
+  sale: SaleId;
+  tax_percent?: (null | Percent);
+} | {
+  action: "cancel_expense";
+  expense: ClientId;
 });
 
 export type AccountReply = {
@@ -84,6 +93,12 @@ export type Ack = {
 
 /** Minor units with a sign. In a client's account, what is positive is owed to the house. */
 export type Amount = number;
+
+export type AnswerReply = {
+  at: Timestamp;
+  by_name: string;
+  text: string;
+};
 
 export type AnyClientAction = (ClientAction | AccountAction);
 
@@ -246,9 +261,11 @@ export type BookLine = {
   /** Each bidder's highest, with the highest first, and of two alike the earlier. */
   absentee: Maximum[];
   closed_as?: (null | LotState);
+  discretion_percent?: (null | Percent);
   estimate_high?: (null | Money);
   estimate_low?: (null | Money);
   lot: LotNumber;
+  lowest?: (null | Money);
   reserve?: (null | Money);
   seller?: (string | null);
   start: Money;
@@ -258,6 +275,7 @@ export type BookLine = {
 
 export type Booking = {
   approved: boolean;
+  cover?: (null | Money);
   name: string;
   paddle: Paddle;
   phone?: (string | null);
@@ -303,6 +321,12 @@ export type ClientAction = ({
   action: "erase";
   /** Erasing a blocked client also forgets who was blocked. */
   even_if_blocked?: boolean;
+} | {
+  action: "check_identity";
+  document: IdentityDocument;
+  expires_at?: (null | Timestamp);
+} | {
+  action: "clear_identity";
 });
 
 export type ClientActionRequest = (AnyClientAction & {
@@ -318,6 +342,7 @@ export type ClientImportOutcome = ("added" | "amended" | "unchanged");
 export type ClientPatch = {
   address?: (string | null);
   blocked?: (boolean | null);
+  commission?: (null | Commission);
   commission_percent?: (null | Percent);
   country?: (string | null);
   email?: (string | null);
@@ -341,6 +366,7 @@ export type ClientReply = (Profile & SellerRates & History & {
   blocked: boolean;
   erased: boolean;
   has_signed_in: boolean;
+  identity?: (null | IdentityReply);
   invited_at?: (null | Timestamp);
   likely_duplicates: BidderId[];
   note?: (string | null);
@@ -389,6 +415,26 @@ export type Cluster = {
   replication?: (null | Replication);
 };
 
+export type ComingSale = {
+  applicants: number;
+  bidders: number;
+  date?: (null | Timestamp);
+  format: Format;
+  lots: number;
+  rehearsal: boolean;
+  sale: SaleId;
+  state: SaleState;
+  time_zone: string;
+  title: string;
+};
+
+export type Commission = {
+  minimum?: (null | Money);
+  tiers: Tier[];
+  /** The tier that the hammer price reaches applies to all of it, and not only to its own part. */
+  whole?: boolean;
+};
+
 export type Confirmation = {
   lines: ConfirmedLine[];
 };
@@ -407,6 +453,26 @@ export type ConfirmedLine = {
   same_as?: (null | EntryId);
 };
 
+export type ConsignmentAction = {
+  action: "mail_receipt";
+};
+
+export type ConsignmentActionRequest = (ConsignmentAction & {
+  id: ClientId;
+});
+
+/** As `C12`. */
+export type ConsignmentId = string;
+
+export type ConsignmentReply = {
+  consignment: ConsignmentId;
+  currency?: (null | Currency);
+  items: ItemReply[];
+  received_at: Timestamp;
+  seller: BidderId;
+  seller_name: string;
+};
+
 export type Correction = {
   buyers: BalanceChange[];
   currency: Currency;
@@ -423,6 +489,9 @@ export type Counter = {
   /** Balances from sales that ended under format 1, until a manager confirms or clears them. */
   held: HeldBalance[];
   id: BidderId;
+  identity?: (null | IdentityReply);
+  /** To be shown before any payment or hand-over. */
+  identity_warnings: string[];
   /** Those that are uncollected, or were collected in the last 30 days. */
   lots: Purchase[];
   name: string;
@@ -466,6 +535,39 @@ export type EarlierPayment = {
   name: string;
 };
 
+export type EnquiryAction = ({
+  action: "answer";
+  text: string;
+} | {
+  action: "delete";
+});
+
+export type EnquiryActionRequest = (EnquiryAction & {
+  id: ClientId;
+});
+
+export type EnquiryKind = ("condition_report" | "valuation");
+
+export type EnquiryNamed = {
+  enquiry: string;
+};
+
+export type EnquiryReply = {
+  answer?: (null | AnswerReply);
+  at: Timestamp;
+  email: string;
+  enquiry: string;
+  kind: EnquiryKind;
+  lot?: (null | LotNumber);
+  lot_title?: (string | null);
+  message: string;
+  name: string;
+  phone?: (string | null);
+  /** How many it has. */
+  photographs: number;
+  sale?: (null | SaleId);
+};
+
 export type Entered = (Source & {
   bids: Bid[];
   dry_run: boolean;
@@ -488,11 +590,15 @@ export type Entry = (Particulars & {
   closes_at?: (null | Timestamp);
   /** Its `closes_at` was worked out from its neighbours' in an open sale, and means nothing in a draft. */
   closes_between?: boolean;
+  commission?: (null | Commission);
   commission_percent?: (null | Percent);
   description?: (string | null);
+  discretion_percent?: (null | Percent);
   estimate_high?: (null | Money);
   estimate_low?: (null | Money);
   images?: string[];
+  /** The stock that it offers. A lot that came from a spreadsheet or the form has none. */
+  items?: ItemId[];
   lot: LotNumber;
   reserve?: (null | Money);
   /** It bears the artist's resale royalty. */
@@ -513,12 +619,15 @@ export type EntryKind = ("invoice" | "credit_note" | "payment" | "refund" | "rev
 /** A lot to add or amend. */
 export type EntryPatch = {
   after?: (null | LotNumber);
+  artist?: (string | null);
   category?: (string | null);
   closes_at?: (null | Timestamp);
+  commission?: (null | Commission);
   commission_percent?: (null | Percent);
   condition?: (string | null);
   description?: (string | null);
   dimensions?: (string | null);
+  discretion_percent?: (null | Percent);
   estimate_high?: (null | Money);
   estimate_low?: (null | Money);
   images?: (string[] | null);
@@ -552,6 +661,15 @@ export type EntryReply = {
 
 export type EventKind = ("lot.sold" | "lot.unsold" | "invoice.issued" | "credit_note.issued" | "payment.received" | "payment.refunded" | "payment.reversed" | "client.created");
 
+export type ExpenseReply = {
+  amount: Money;
+  description: string;
+  expense: ClientId;
+  /** A statement has charged it. */
+  settled: boolean;
+  tax_percent: Percent;
+};
+
 /** A charge that is not a lot's, such as shipping. A discount is negative. */
 export type Extra = {
   amount: Amount;
@@ -568,6 +686,13 @@ export type Failure = (About & {
 export type FileHash = string;
 
 export type Format = ("timed" | "live" | "clerked");
+
+export type FoundItems = {
+  items: ItemReply[];
+  next?: (string | null);
+  /** Over all pages. */
+  total: number;
+};
 
 export type FoundLot = (FoundLotText & {
   currency: string;
@@ -604,6 +729,43 @@ export type Front = {
   revision: number;
 };
 
+export type Goods = (Particulars & {
+  commission?: (null | Commission);
+  commission_percent?: (null | Percent);
+  description?: (string | null);
+  discretion_percent?: (null | Percent);
+  estimate_high?: (null | Money);
+  estimate_low?: (null | Money);
+  images?: string[];
+  reserve?: (null | Money);
+  royalty?: boolean;
+  start?: (null | Money);
+  tax_scheme?: (null | TaxScheme);
+  title: string;
+});
+
+/** An item to add or amend. A new one needs only a title. */
+export type GoodsPatch = {
+  artist?: (string | null);
+  category?: (string | null);
+  commission?: (null | Commission);
+  commission_percent?: (null | Percent);
+  condition?: (string | null);
+  description?: (string | null);
+  dimensions?: (string | null);
+  discretion_percent?: (null | Percent);
+  estimate_high?: (null | Money);
+  estimate_low?: (null | Money);
+  images?: (string[] | null);
+  location?: (string | null);
+  quantity?: (number | null);
+  reserve?: (null | Money);
+  royalty?: (boolean | null);
+  start?: (null | Money);
+  tax_scheme?: (null | TaxScheme);
+  title?: (string | null);
+};
+
 export type HeldBalance = {
   balance: Amount;
   currency: Currency;
@@ -630,11 +792,37 @@ export type History = {
   watched: OwnLot[];
 };
 
+export type HitKind = ("client" | "paddle" | "lot" | "item" | "consignment" | "invoice" | "sale");
+
 export type House = {
   address?: string;
   name?: string;
   payment_terms?: string;
   tax_id?: string;
+};
+
+export type HouseReply = (Settings & {
+  conditions_version: number;
+  halted: boolean;
+  logo_url?: (string | null);
+  sends_mail: boolean;
+});
+
+export type IdentityDocument = ("passport" | "driving_licence" | "identity_card" | "company_records" | "other");
+
+export type IdentityReply = {
+  by_name: string;
+  checked_at: Timestamp;
+  document: IdentityDocument;
+  expires_at?: (null | Timestamp);
+  valid: boolean;
+};
+
+/** From which sums staff are warned, in one currency. */
+export type IdentityThreshold = {
+  amount?: (null | Money);
+  cash?: (null | Money);
+  currency: Currency;
 };
 
 export type Imported = (CatalogueChange & Source & {
@@ -647,6 +835,13 @@ export type ImportedClient = {
   /** For an alias, the client that it was merged into. */
   id: BidderId;
   name: string;
+};
+
+export type ImportedConsignment = {
+  consignment?: (null | ConsignmentId);
+  items: number;
+  seller: BidderId;
+  seller_name: string;
 };
 
 export type Increments = (Published | Band[] | {
@@ -691,6 +886,55 @@ export type InvoiceReply = {
 };
 
 export type Invoicing = ("per_lot" | "per_buyer");
+
+export type ItemAction = ({
+  action: "allocate";
+  as_one_lot?: boolean;
+  estimate_percent?: (null | Percent);
+  items: ItemId[];
+  sale: SaleId;
+} | {
+  action: "release";
+  items: ItemId[];
+} | {
+  action: "move";
+  items: ItemId[];
+  location?: (string | null);
+} | {
+  action: "return";
+  items: ItemId[];
+} | {
+  action: "take_back";
+  items: ItemId[];
+});
+
+export type ItemActionRequest = (ItemAction & {
+  id: ClientId;
+});
+
+export type ItemId = string;
+
+export type ItemReply = (Goods & {
+  consignment: ConsignmentId;
+  currency?: (null | Currency);
+  item: ItemId;
+  location?: (string | null);
+  lot?: (null | LotNumber);
+  received_at: Timestamp;
+  sale?: (null | SaleId);
+  sale_title?: (string | null);
+  seller: BidderId;
+  seller_name: string;
+  state: ItemState;
+  times_unsold: number;
+});
+
+export type ItemState = ("in_stock" | "in_sale" | "sold" | "collected" | "returned");
+
+export type ItemsChanged = {
+  items: ItemReply[];
+  warnings: string[];
+};
 
 export type LeftOut = {
   row: number;
@@ -885,6 +1129,26 @@ export type NewClerk = {
   name: string;
 };
 
+export type NewConsignment = {
+  currency?: (null | Currency);
+  id: ClientId;
+  items: GoodsPatch[];
+  seller: BidderId;
+};
+
+export type NewEnquiry = {
+  email: string;
+  id: ClientId;
+  kind: EnquiryKind;
+  lot?: (null | LotNumber);
+  message?: string;
+  name: string;
+  phone?: (string | null);
+  /** Each in base64. */
+  photographs?: string[];
+  sale?: (null | SaleId);
+};
+
 export type Node = {
   id: string;
   metrics_url: string;
@@ -929,6 +1193,27 @@ export type OwnInvoice = {
   status: string;
   total: Money;
 };
+
+export type OwnItem = {
+  currency?: (null | Currency);
+  estimate_high?: (null | Money);
+  estimate_low?: (null | Money);
+  hammer?: (null | Money);
+  image?: (string | null);
+  item?: (null | ItemId);
+  lot?: (null | LotNumber);
+  payment?: (null | SellersPayment);
+  reserve?: (null | Money);
+  sale?: (null | SaleId);
+  sale_date?: (null | Timestamp);
+  sale_title?: (string | null);
+  /** How many other items its lot has. */
+  shares_lot_with: number;
+  state: OwnItemState;
+  title: string;
+};
+
+export type OwnItemState = ("in_stock" | "in_sale" | "sold" | "unsold" | "withdrawn" | "returned");
 
 export type OwnLot = {
   closes_at?: (null | Timestamp);
@@ -984,9 +1269,11 @@ export type Page_BookLine = {
     /** Each bidder's highest, with the highest first, and of two alike the earlier. */
     absentee: Maximum[];
     closed_as?: (null | LotState);
+    discretion_percent?: (null | Percent);
     estimate_high?: (null | Money);
     estimate_low?: (null | Money);
     lot: LotNumber;
+    lowest?: (null | Money);
     reserve?: (null | Money);
     seller?: (string | null);
     start: Money;
@@ -1017,6 +1304,25 @@ export type Page_ClientSummary = {
     name: string;
     phone?: (string | null);
     seller_code?: (string | null);
+  }[];
+  next?: (string | null);
+};
+
+export type Page_EnquiryReply = {
+  items: {
+    answer?: (null | AnswerReply);
+    at: Timestamp;
+    email: string;
+    enquiry: string;
+    kind: EnquiryKind;
+    lot?: (null | LotNumber);
+    lot_title?: (string | null);
+    message: string;
+    name: string;
+    phone?: (string | null);
+    /** How many it has. */
+    photographs: number;
+    sale?: (null | SaleId);
   }[];
   next?: (string | null);
 };
@@ -1087,6 +1393,28 @@ export type Page_LotReply = {
   next?: (string | null);
 };
 
+export type Page_OwnItem = {
+  items: {
+    currency?: (null | Currency);
+    estimate_high?: (null | Money);
+    estimate_low?: (null | Money);
+    hammer?: (null | Money);
+    image?: (string | null);
+    item?: (null | ItemId);
+    lot?: (null | LotNumber);
+    payment?: (null | SellersPayment);
+    reserve?: (null | Money);
+    sale?: (null | SaleId);
+    sale_date?: (null | Timestamp);
+    sale_title?: (string | null);
+    /** How many other items its lot has. */
+    shares_lot_with: number;
+    state: OwnItemState;
+    title: string;
+  }[];
+  next?: (string | null);
+};
+
 export type Page_Progress = {
   items: {
     error?: (string | null);
@@ -1106,6 +1434,22 @@ export type Page_SaleReply = {
   items: (Terms & SaleView & (null | Settled) & {
     id: SaleId;
   })[];
+  next?: (string | null);
+};
+
+export type Page_SearchHit = {
+  items: {
+    client?: (null | BidderId);
+    consignment?: (null | ConsignmentId);
+    detail: string;
+    item?: (null | ItemId);
+    kind: HitKind;
+    lot?: (null | LotNumber);
+    number?: (string | null);
+    paddle?: (null | Paddle);
+    sale?: (null | SaleId);
+    title: string;
+  }[];
   next?: (string | null);
 };
 
@@ -1158,6 +1502,8 @@ export type Page_Webhook = {
 
 /** What describes a lot to the public, and decides nothing about its bidding or its charges. */
 export type Particulars = {
+  /** Or its maker. */
+  artist?: (string | null);
   category?: (string | null);
   /** The condition report. */
   condition?: (string | null);
@@ -1171,7 +1517,15 @@ export type Payment = {
   paid_at: Timestamp;
 };
 
+export type PaymentStage = ("awaiting_buyer" | "due" | "paid");
+
 export type Percent = string;
+
+export type PlannedItem = (Goods & {
+  location?: (string | null);
+  row: number;
+  seller: BidderId;
+});
 
 export type PresentResult = {
   hammer: Money;
@@ -1441,11 +1795,18 @@ export type SaleAction = ({
   ms: number;
 } | {
   action: "book_telephone";
+  cover?: (null | Money);
   lot: LotNumber;
   paddle: Paddle;
 } | {
   action: "cancel_telephone";
   lot: LotNumber;
+  paddle: Paddle;
+} | {
+  action: "number_lots";
+  from?: (number | null);
+} | {
+  action: "default";
   paddle: Paddle;
 });
 
@@ -1476,6 +1837,13 @@ export type SaleTakenPartIn = {
   title: string;
 };
 
+export type SaleToSettle = {
+  /** Sold, and on no statement yet. */
+  lots: number;
+  sale: string;
+  title: string;
+};
+
 export type SaleView = {
   announcement?: (string | null);
   current?: (null | LotNumber);
@@ -1483,10 +1851,26 @@ export type SaleView = {
   state: SaleState;
 };
 
+export type SearchHit = {
+  client?: (null | BidderId);
+  consignment?: (null | ConsignmentId);
+  detail: string;
+  item?: (null | ItemId);
+  kind: HitKind;
+  lot?: (null | LotNumber);
+  number?: (string | null);
+  paddle?: (null | Paddle);
+  sale?: (null | SaleId);
+  title: string;
+};
+
 export type Secrets = {
+  commission?: (null | Commission);
   commission_percent?: (null | Percent);
+  discretion_percent?: (null | Percent);
   /** Each paddle's maximum in a confidential book, until the lot is called. */
   entered?: EnteredMaximum[];
+  items?: ItemId[];
   reserve?: (null | Money);
   seller?: (string | null);
   top?: (null | Money);
@@ -1497,10 +1881,12 @@ export type SellerCharges = {
   insurance_percent?: (null | Percent);
   lot_fee?: (null | Money);
   tax_percent?: (null | Percent);
+  unsold_fee?: (null | Money);
 };
 
 /** A seller's own rates. A lot's commission comes before these, and the sale's rates after. */
 export type SellerRates = {
+  commission?: (null | Commission);
   commission_percent?: (null | Percent);
   insurance_percent?: (null | Percent);
   lot_fee?: (null | Money);
@@ -1508,6 +1894,8 @@ export type SellerRates = {
 
 export type SellerReply = {
   client?: (null | BidderId);
+  /** Those that have not been cancelled. */
+  expenses: ExpenseReply[];
   has_bank: boolean;
   has_email: boolean;
   lots: number;
@@ -1524,6 +1912,15 @@ export type SellerReply = {
   waiting: LotNumber[];
 };
 
+export type SellersPayment = {
+  expected_at?: (null | Timestamp);
+  /** After the house's charges. */
+  net: Amount;
+  paid_at?: (null | Timestamp);
+  stage: PaymentStage;
+  statement?: (string | null);
+};
+
 export type SessionReply = {
   role?: (null | StaffRole);
   token: string;
@@ -1535,6 +1932,35 @@ export type SessionRequest = {
   email?: (string | null);
 };
 
+export type Settings = {
+  /** As `#6b1d24`: of links and buttons, and of the page behind them. Empty is Gavel's own. */
+  accent_colour: string;
+  address: string;
+  approve_known_clients: boolean;
+  collection: string;
+  /** The conditions of sale. Each change is a new version. */
+  conditions: string;
+  identity_thresholds: IdentityThreshold[];
+  /** As `POST /house/logo` sets it. Empty takes it away. */
+  logo: string;
+  name: string;
+  page_colour: string;
+  payment_terms: string;
+  privacy_notice: string;
+  /** Printed on the receipt for a seller's goods. */
+  seller_conditions: string;
+  /** How long after a sale its sellers are told to expect their money. 0 tells them no date. */
+  seller_payment_days: number;
+  tax_id: string;
+  /** Such as "VAT". */
+  tax_name: string;
+  /** What a new sale has where its own terms are silent. */
+  usual_terms?: (Record<string, unknown> | null);
+  /** The one site whose player a sale may show, as `https://player.example.com`. */
+  video_service: string;
+  viewing: string;
+};
+
 /** An omitted field keeps its value. */
 export type SettingsPatch = {
   /** As `#6b1d24`: of links and buttons, and of the page behind them. Empty is Gavel's own. */
@@ -1544,12 +1970,17 @@ export type SettingsPatch = {
   collection?: (string | null);
   /** The conditions of sale. Each change is a new version. */
   conditions?: (string | null);
+  identity_thresholds?: (IdentityThreshold[] | null);
   /** As `POST /house/logo` sets it. Empty takes it away. */
   logo?: (string | null);
   name?: (string | null);
   page_colour?: (string | null);
   payment_terms?: (string | null);
   privacy_notice?: (string | null);
+  /** Printed on the receipt for a seller's goods. */
+  seller_conditions?: (string | null);
+  /** How long after a sale its sellers are told to expect their money. 0 tells them no date. */
+  seller_payment_days?: (number | null);
   tax_id?: (string | null);
   /** Such as "VAT". */
   tax_name?: (string | null);
@@ -1562,6 +1993,8 @@ export type SettingsPatch = {
 
 /** What an action did, beside the sale's own reply. */
 export type Settled = {
+  /** The lots whose sale `default` has cancelled. */
+  cancelled?: LotNumber[];
   /** How many sellers `pay_out` has paid under this id. */
   payouts: number;
   /** The numbers of those that `settle` made. */
@@ -1574,6 +2007,8 @@ export type SettlementAction = ({
   action: "settle";
 } | {
   action: "pay_out";
+  /** Sellers whom this run leaves out. */
+  hold?: BidderId[];
   method?: (string | null);
 } | {
   action: "write_to_sellers";
@@ -1646,7 +2081,7 @@ export type StaffReply = {
   role?: (null | StaffRole);
 };
 
-export type StaffRole = ("manager" | "office" | "clerk");
+export type StaffRole = ("manager" | "office" | "clerk" | "bookkeeper");
 
 /** How one bidder stands on one lot. */
 export type Standing = ("leading" | "outbid" | "won" | "lost" | "entered");
@@ -1656,8 +2091,44 @@ export type StateFields = (LotFields | {
   state: string;
 });
 
+export type StockImported = (Source & {
+  consignments: ImportedConsignment[];
+  dry_run: boolean;
+  /** In a dry run, the items as they would be. */
+  items?: (PlannedItem[] | null);
+  warnings: string[];
+});
+
+export type StockLocation = {
+  items: number;
+  name: string;
+};
+
+export type StockPaper = {
+  items?: (ItemId[] | null);
+  paper: StockPaperKind;
+  sale?: (null | SaleId);
+};
+
+export type StockPaperKind = ("labels" | "return_note" | "picking_list");
+
+export type StockSummary = {
+  /** Of items and of lots. */
+  categories: string[];
+  /** For each state. */
+  counts: Record<string, number>;
+  /** Of the items that are in the building. */
+  locations: StockLocation[];
+};
+
 export type Stored = {
   url: string;
+};
+
+export type SumOwed = {
+  amount: Money;
+  count: number;
+  currency: Currency;
 };
 
 export type Tax = {
@@ -1670,6 +2141,7 @@ export type TaxScheme = ("none" | "premium" | "standard" | "margin");
 export type Terms = {
   between_lots_ms?: number;
   book?: (null | Book);
+  commission?: (null | Commission);
   commission_percent?: Percent;
   countdown_ms?: number;
   currency: Currency;
@@ -1686,6 +2158,7 @@ export type Terms = {
   self_outbid?: boolean;
   seller_charges?: (null | SellerCharges);
   stagger_ms?: number;
+  start_percent?: (null | Percent);
   starts_at?: (null | Timestamp);
   /** In a clerked sale: the first lot is called at `starts_at`, without waiting for the clerk. */
   starts_by_itself?: (boolean | null);
@@ -1710,6 +2183,26 @@ export type Timestamp = number;
 export type ToDo = {
   instruction: string;
   task: RecoveryTask;
+};
+
+export type Today = {
+  /** That have no answer. */
+  enquiries: number;
+  failed_mail: number;
+  in_stock: number;
+  /** Those that have not ended, the soonest first. */
+  sales: ComingSale[];
+  /** What statements have left sellers, and has not been paid out. `count` is of sellers. */
+  sellers_due: SumOwed[];
+  to_settle: SaleToSettle[];
+  uncollected: UncollectedLots;
+  /** `count` is of invoices and other debts. */
+  unpaid: SumOwed[];
+};
+
+export type UncollectedLots = {
+  clients: number;
+  lots: number;
 };
 
 export type Unpaid = {
@@ -1772,8 +2265,15 @@ export interface Requests {
   "POST /clients": ClientPatch[];
   "POST /clients/{client}/actions": ClientActionRequest;
   "PUT /clients/{client}/bank": BankDetails;
+  "POST /consignments": NewConsignment;
+  "POST /consignments/{consignment}/actions": ConsignmentActionRequest;
+  "POST /enquiries": NewEnquiry;
+  "POST /enquiries/{enquiry}/actions": EnquiryActionRequest;
   "PUT /house": SettingsPatch;
   "POST /invitations": Invitations;
+  "POST /items/actions": ItemActionRequest;
+  "POST /items/papers": StockPaper;
+  "PUT /items/{item}": GoodsPatch;
   "POST /mail/actions": MailActionRequest;
   "PUT /me": OwnDetails;
   "POST /me/watched": Watch;
@@ -1813,12 +2313,28 @@ export interface Responses {
   "PUT /clients/{client}/bank": ClientReply;
   "GET /clients/{client}/counter": Counter;
   "GET /cluster": Cluster;
+  "POST /consignments": ConsignmentReply;
+  "GET /consignments/{consignment}": ConsignmentReply;
+  "POST /consignments/{consignment}/actions": ConsignmentReply;
+  "GET /enquiries": Page_EnquiryReply;
+  "POST /enquiries": EnquiryNamed;
+  "POST /enquiries/{enquiry}/actions": EnquiryNamed;
+  "GET /house": HouseReply;
+  "PUT /house": HouseReply;
+  "POST /house/logo": HouseReply;
   "POST /invitations": Invited;
+  "GET /items": FoundItems;
+  "POST /items": StockImported;
+  "POST /items/actions": ItemsChanged;
+  "GET /items/{item}": ItemReply;
+  "PUT /items/{item}": ItemReply;
+  "POST /items/{item}/photographs": Stored;
   "GET /lots": FoundLots;
   "GET /mail": MailReply;
   "GET /me": OwnAccount;
   "PUT /me": OwnAccount;
   "GET /me/account": AccountReply;
+  "GET /me/items": Page_OwnItem;
   "GET /me/watched": Page_Watch;
   "POST /me/watched": Watch;
   "POST /previews": Preview;
@@ -1860,12 +2376,15 @@ export interface Responses {
   "GET /sales/{sale}/review": Reviewed;
   "GET /sales/{sale}/room-link": RoomLink;
   "GET /sales/{sale}/settlement": SettlementReply;
+  "GET /search": Page_SearchHit;
   "POST /sessions": SessionReply;
   "GET /staff": Page_StaffReply;
   "POST /staff": Page_StaffReply;
   "GET /staff/me": StaffReply;
   "POST /staff/me/desk": DeskToken;
   "POST /staff/{staff}/actions": StaffCode;
+  "GET /stock": StockSummary;
+  "GET /today": Today;
   "GET /warnings": Page_Warning;
   "GET /webhooks": Page_Webhook;
   "GET /webhooks/{webhook}": Webhook;

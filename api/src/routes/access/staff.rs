@@ -20,6 +20,7 @@ use crate::{
     error::ApiError,
     extract::{self, Path},
     openapi::StaffActionRequest,
+    permissions::Operation,
     tokens::Caller,
 };
 
@@ -111,6 +112,7 @@ pub async fn me(app: AppState, caller: Caller) -> Result<Json<StaffReply>, ApiEr
 /// Get a token for a socket, which takes no cookie. It can only clerk, and ends with the session (staff)
 #[utoipa::path(post, path = "/v1/staff/me/desk", responses((status = OK, body = DeskToken)))]
 pub async fn desk(app: AppState, caller: Caller) -> Result<Json<DeskToken>, ApiError> {
+    caller.require_in(Operation::TakeTheDesk, None)?;
     let Caller::Staff { id, session, .. } = caller else { return Err(ApiError::nameless()) };
     Ok(Json(DeskToken { token: app.keys.session_token(id.as_str(), Some(StaffRole::Clerk), session) }))
 }

@@ -2,10 +2,15 @@
 
 use axum::{Json, response::Response};
 use gavel_office::{
-    accounts::invoices::{self, InvoiceReply, Reader},
+    accounts::{
+        binding,
+        invoices::{self, InvoiceReply, Reader},
+    },
     paging::{Page, Paging},
 };
 use gavel_proto::SaleId;
+use serde::Deserialize;
+use utoipa::IntoParams;
 
 use crate::{
     app::{App, AppState},
@@ -39,6 +44,21 @@ pub async fn pdf(app: AppState, caller: Caller, Path(number): Path<String>) -> R
     let id = invoices::sale_of(app.office(), &number).await?;
     let reader = reader(&app, &caller, &id).await?;
     Ok(download(PDF, invoices::pdf(app.office(), &id, &number, &reader).await?))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct Numbers {
+    /// Up to 200, with commas between.
+    numbers: String,
+}
+
+/// Fetch many invoices, credit notes or statements as one PDF (office)
+#[utoipa::path(get, path = "/v1/invoices.pdf", params(Numbers), responses((status = OK, content_type = "application/pdf")))]
+pub async fn bound(app: AppState, Query(Numbers { numbers }): Query<Numbers>) -> Result<Response, ApiError> {
+    let numbers: Vec<&str> = numbers.split(',').map(str::trim).filter(|number| !number.is_empty()).collect();
+    Ok(download(PDF, binding::bind(app.office(), &numbers).await?))
 }
 
 async fn reader(app: &App, caller: &Caller, of: &SaleId) -> Result<Reader, ApiError> {

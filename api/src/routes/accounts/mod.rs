@@ -30,4 +30,5 @@ pub fn routes() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(invoices::list))
         .routes(routes!(documents::list))
         .routes(routes!(invoices::pdf))
+        .routes(routes!(invoices::bound))
 }

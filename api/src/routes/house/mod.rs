@@ -6,6 +6,7 @@ mod mail;
 mod previews;
 mod recovery;
 mod settings;
+mod today;
 mod warnings;
 mod webhooks;
 
@@ -17,6 +18,8 @@ use crate::app::App;
 
 pub fn routes() -> OpenApiRouter<Arc<App>> {
     OpenApiRouter::new()
+        .routes(routes!(today::show))
+        .routes(routes!(today::find))
         .routes(routes!(cluster::show))
         .routes(routes!(cluster::reset_clock))
         .routes(routes!(previews::show))

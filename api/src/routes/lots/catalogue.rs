@@ -51,6 +51,7 @@ pub async fn import(
     let options = Options { dry_run, encoding, map, sheet };
     let (patches, source) = upload::read(&app, &id, (&headers, bytes), options, gavel_sheets::catalogue::lots).await?;
     let may_change_charges_after_bids = caller.may(Operation::ChangeChargesAfterBids, &id);
-    let options = ImportOptions { by: &caller.actor(), dry_run, by_number, may_change_charges_after_bids };
+    let options =
+        ImportOptions { by: &caller.actor(), dry_run, by_number, may_change_charges_after_bids, ticket: None };
     Ok(Json(importing::import(app.office(), &id, patches, source, start_percent, options).await?))
 }

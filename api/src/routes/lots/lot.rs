@@ -55,6 +55,6 @@ pub async fn act(
     let extract::ActionRequest { id, if_seq, action } = extract::action::<LotAction>(body).await?;
     caller.require(&action, &key.sale)?;
     let viewer = caller.viewer(&key.sale);
-    let instruction = LotInstruction { actor: caller.actor(), id, if_seq, action, entrant: None };
+    let instruction = LotInstruction::new(caller.actor(), id, if_seq, action);
     Ok(Json(actions::act(app.0, key, instruction, viewer).await?))
 }

@@ -7,29 +7,16 @@ use gavel_office::{catalogue::photographs, lots};
 use gavel_photographs::sizes::Size;
 use gavel_proto::{Code, FileHash, LotKey, Refusal};
 use gavel_server::Connection;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::{
     app::AppState,
     error::ApiError,
     extract::{Path, Query},
-    photographs::{process, reply, store},
+    gallery::{self, Placing, Stored},
+    photographs::reply,
     tokens::Caller,
 };
-
-#[derive(Deserialize, utoipa::IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct Placing {
-    /// Counted from 1. It replaces the picture there; past the last, it is added. One that the lot has already moves there.
-    #[param(value_type = Option<usize>, minimum = 1)]
-    place: Option<std::num::NonZeroUsize>,
-}
-
-#[derive(Serialize, utoipa::ToSchema)]
-pub struct Stored {
-    url: String,
-}
 
 #[derive(Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -60,12 +47,10 @@ pub async fn add(
     body: Body,
 ) -> Result<Json<Stored>, ApiError> {
     lots::entry(&*app.fresh_sale(&key.sale).await?, &key.lot, caller.viewer(&key.sale))?;
-    let photograph = process(&app, body).await?;
-    let (picture, thumbnail) = tokio::try_join!(store(&app, photograph.picture), store(&app, photograph.thumbnail))?;
-    let url = format!("/v1/photographs/{picture}/{thumbnail}");
+    let stored = gallery::store(&app, body).await?;
     let _alone = app.uploads.placing.lock().await;
-    photographs::place(app.office(), key, url.clone(), place, &caller.actor()).await?;
-    Ok(Json(Stored { url }))
+    photographs::place(app.office(), key, stored.url.clone(), place, &caller.actor()).await?;
+    Ok(Json(stored))
 }
 
 /// Fetch a photograph
@@ -85,7 +70,7 @@ pub async fn show(
     reply(app.0, connection, files, if size.is_some() { Size::THUMBNAIL } else { Size::PICTURE }).await
 }
 
-/// Fetch a photograph to fit a screen, as 160, 480, 800, 1200 or 1600 with .webp or .jpg, or whole as 2400.jpg
+/// Fetch a photograph to fit a screen, as 160, 480, 800, 1200 or 1600 with .webp or .jpg, whole as 2400.jpg, or for chats as preview.jpg
 #[utoipa::path(
     get,
     path = "/v1/photographs/{picture}/{thumbnail}/{size}",

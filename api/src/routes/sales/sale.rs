@@ -5,6 +5,7 @@ use gavel_office::{
     Reach,
     paging::{Page, Paging},
     sales::{
+        defaulters,
         opening::{self, Reviewed},
         unknown_sale,
     },
@@ -135,6 +136,17 @@ pub async fn act(
     };
     action.check()?;
     let instruction = SaleInstruction { actor, id, action };
+    if let SaleAction::Default { paddle } = instruction.action {
+        let acting = {
+            let app = app.clone();
+            let sale = sale.clone();
+            async move { defaulters::default(app.office(), &sale, paddle, instruction).await }
+        };
+        let defaulted = run_apart(acting).await?;
+        let mut reply = reply(&app, sale, &caller).await?;
+        reply.settled = Some(defaulted.into());
+        return Ok(reply);
+    }
     if matches!(instruction.action, SaleAction::ReturnToDraft {}) {
         let app = app.0.clone();
         let sale = sale.clone();

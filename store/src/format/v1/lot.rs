@@ -11,7 +11,7 @@ superseded_structs! {
     Acted = rules::Acted { instruction: LotInstruction, rostrum: Rostrum, effect: Effect }
     LotInstruction = action::LotInstruction {
         actor: Actor, id: RequestId, if_seq: Option<u64>, action: LotAction, entrant: Option<Entrant>,
-    }
+    } + discretion
     Bid = bid::Bid { id: RequestId, bidder: BidderKey, entrant: Option<Entrant>, amount: Money, max: bool }
     Entrant = bidder::Entrant { paddle: Paddle, approved: bool, bid_limit: Option<Money> } + credit + is_seller
     LotSummary = lot::LotSummary { view: LotView, start: Money, reserve: Option<Money>, top: Option<Money> } + book

@@ -26,7 +26,7 @@ superseded_structs! {
         #[serde(skip_serializing_if = "Option::is_none")] tax_scheme: Option<TaxScheme>,
         #[serde(skip_serializing_if = "Option::is_none")] seller: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")] commission_percent: Option<Percent>,
-    } + royalty + particulars + unsold_as + closes_between
+    } + royalty + particulars + unsold_as + closes_between + commission + discretion_percent + items
 }
 
 superseded_enums! {

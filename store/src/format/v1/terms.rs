@@ -9,6 +9,7 @@ superseded_structs! {
         self_outbid: bool, premium: Vec<Tier>, tax: Tax, invoicing: Invoicing, commission_percent: Percent,
         rehearsal: bool, time_zone: String, house: House,
     } + royalty + seller_charges + video_url + book + fair_warning_closes + starts_by_itself + utc_is_stated
+        + commission + start_percent
 }
 
 stored_structs! {

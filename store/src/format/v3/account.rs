@@ -2,7 +2,7 @@
 
 use gavel_proto::{
     Amount, ClientId, Currency, LotNumber, Money, Paddle, Percent, RequestId, SaleId, Timestamp, account,
-    journal::EntryId, statement,
+    journal::EntryId, statement, stock::ItemId,
 };
 use gavel_rules::account as rules;
 
@@ -17,14 +17,21 @@ stored_structs! {
     Portion = rules::Portion { source: Item, origin: Option<Item>, currency: Currency, amount: Money }
     Statement = statement::Statement {
         number: Option<String>, seller: String, name: String, address: Option<String>, sale: SaleId, sale_title: String,
-        rehearsal: bool, currency: Currency, time_zone: String, house: House, as_at: Timestamp, lots: Vec<Consignment>,
-        taken_back: Vec<Consignment>, waiting: Vec<(LotNumber, (String, Money))>,
+        rehearsal: bool, currency: Currency, time_zone: String, house: House, as_at: Timestamp, lots: Vec<StatementLine>,
+        taken_back: Vec<StatementLine>, waiting: Vec<(LotNumber, (String, Money))>,
         #[serde(default, skip_serializing_if = "Money::is_zero")] set_off: Money,
         #[serde(skip_serializing_if = "Option::is_none")] request: Option<RequestId>,
         #[serde(skip_serializing_if = "Option::is_none")] settings: Option<PrintedSettings>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")] expenses: Vec<ExpenseLine>,
+    }
+    ExpenseLine = statement::ExpenseLine {
+        expense: RequestId, description: String, amount: Amount, tax_percent: Percent, tax: Amount,
+    }
+    Expense = rules::Expense {
+        id: RequestId, sale: SaleId, description: String, amount: Money, tax_percent: Percent, is_cancelled: bool,
     }
     PrintedSettings = statement::PrintedSettings { tax_name: String, logo: Option<gavel_proto::FileHash> }
-    Consignment = statement::Consignment {
+    StatementLine = statement::StatementLine {
         lot: LotNumber, title: String, result: Option<LotState>, buyer: Option<Paddle>, commission_percent: Percent,
         hammer: Money, commission: Money, insurance: Money, fee: Money, tax_percent: Percent, tax: Money,
         is_margin: bool, tax_in_commission: Money,
@@ -34,6 +41,7 @@ stored_structs! {
         index: usize, kind: DocumentKind, drafted_at: Timestamp, total: Money, credits: Option<usize>,
         lots: Vec<LotNumber>, issue: Option<Issue>,
         #[serde(rename = "old_payment")] format_1_payment: Option<Format1Payment>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")] items: Vec<(LotNumber, ItemId)>,
     }
     Issue = account::Issue { numbered: Numbered, date: String, postings: Vec<(LedgerAccount, Amount)> }
     Format1Payment = account::Format1Payment { amount: Money, payment: Payment, date: String }
@@ -59,6 +67,9 @@ stored_enums! {
         HandedOver,
         Identified { entry: EntryId, line: String },
         PaidOut { entry: EntryId, payee: Payee },
+        Bought { sale: SaleId, items: Vec<(LotNumber, ItemId)> },
+        Incurred(expense: Expense),
+        Waived(expense: RequestId),
     }
     Item = rules::Item { Entry(id: EntryId), Document(place: (SaleId, usize)) }
     AccountMessage = rules::AccountMessage {

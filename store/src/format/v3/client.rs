@@ -1,9 +1,12 @@
 //! A client's log, and personal details, as JSON.
 
-use gavel_proto::{BidderId, ClientId, LotNumber, Money, Percent, RequestId, SaleId, Timestamp, client, statement};
+use gavel_proto::{
+    BidderId, ClientId, LotNumber, Money, Percent, RequestId, SaleId, Timestamp, client, identity, statement,
+    stock::ConsignmentId,
+};
 use gavel_rules::client as rules;
 
-use super::{AccountChange, Actor, process::Hold};
+use super::{AccountChange, Actor, process::Hold, sale::Commission};
 
 stored_structs! {
     ClientRecord = rules::ClientRecord { at: Timestamp, by: Actor, fact: ClientFact }
@@ -13,6 +16,11 @@ stored_structs! {
         ids: Vec<ClientId>, seller_codes: Vec<String>, places: Vec<Place>, watched: Vec<LotKey>, is_blocked: bool,
         has_signed_in: bool, generation: u64,
         #[serde(default, skip_serializing_if = "Vec::is_empty")] rates: Vec<KeptRates>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")] consignments: Vec<ConsignmentId>,
+        #[serde(skip_serializing_if = "Option::is_none")] identity: Option<IdentityCheck>,
+    }
+    IdentityCheck = identity::IdentityCheck {
+        document: IdentityDocument, checked_at: Timestamp, by: Actor, expires_at: Option<Timestamp>,
     }
     KeptRates = rules::KeptRates { sale: SaleId, code: String, rates: SellerRates }
     Inheritance = rules::Inheritance { details: Details, rates: SellerRates, wants_notices: bool, is_tax_exempt: bool }
@@ -31,6 +39,7 @@ stored_structs! {
     Bank = client::Bank { holder: String, account: String, code: String }
     SellerRates = statement::SellerRates {
         commission_percent: Option<Percent>, insurance_percent: Option<Percent>, lot_fee: Option<Money>,
+        #[serde(skip_serializing_if = "Option::is_none")] commission: Option<Commission>,
     }
 }
 
@@ -57,7 +66,9 @@ stored_enums! {
         Held(hold: Option<Hold>),
         SellerCodeKept(code: String),
         SellerCodeDropped(code: String),
+        Consigned(consignment: ConsignmentId),
     }
+    IdentityDocument = identity::IdentityDocument { Passport, DrivingLicence, IdentityCard, CompanyRecords, Other }
     Origin = client::Origin { Office, SignIn, Bidder, Seller }
     Field = rules::Field { Name, Email, Phone, Address, Country, TaxId, Note }
     #[serde(tag = "action")]
@@ -66,5 +77,7 @@ stored_enums! {
         SignOut {},
         Merge { into: ClientId },
         Erase { #[serde(default, skip_serializing_if = "std::ops::Not::not")] even_if_blocked: bool },
+        CheckIdentity { document: IdentityDocument, expires_at: Option<Timestamp> },
+        ClearIdentity {},
     }
 }

@@ -1,9 +1,11 @@
 //! The house's log, as JSON.
 
 use gavel_proto::{
-    ReceiverId, RequestId, SaleId, StaffId, Timestamp,
+    Currency, Money, ReceiverId, RequestId, SaleId, StaffId, Timestamp,
     house::{self, UsualTerms},
-    recovery, webhook,
+    identity, recovery,
+    stock::ConsignmentId,
+    webhook,
 };
 use gavel_rules::{house as rules, webhooks};
 
@@ -14,6 +16,7 @@ stored_structs! {
     HouseRecord = rules::HouseRecord { at: Timestamp, by: Actor, fact: HouseFact }
     ClerkLink = house::ClerkLink { session: u64, sale: SaleId, name: String, expires_at: Timestamp }
     Rewind = recovery::Rewind { backup_taken_at: Option<Timestamp>, era: u64, sales: Vec<SaleId> }
+    IdentityThreshold = identity::IdentityThreshold { currency: Currency, amount: Option<Money>, cash: Option<Money> }
     SettingsPatch = house::SettingsPatch {
         #[serde(skip_serializing_if = "Option::is_none")] name: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")] address: Option<String>,
@@ -30,6 +33,9 @@ stored_structs! {
         #[serde(skip_serializing_if = "Option::is_none")] video_service: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")] approve_known_clients: Option<bool>,
         #[serde(skip_serializing_if = "Option::is_none")] usual_terms: Option<UsualTerms>,
+        #[serde(skip_serializing_if = "Option::is_none")] seller_conditions: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")] seller_payment_days: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")] identity_thresholds: Option<Vec<IdentityThreshold>>,
     }
 }
 
@@ -45,6 +51,7 @@ stored_enums! {
         Rewound(rewind: Rewind),
         Recovered(action: RecoveryAction),
         Process(fact: ProcessFact),
+        ConsignmentNumbered { request: u64, consignment: ConsignmentId },
     }
     #[serde(tag = "action")]
     RecoveryAction = recovery::RecoveryAction { ConfirmStaff {}, ConfirmPayouts { sale: SaleId }, Finish { task: Task } }
@@ -60,7 +67,7 @@ stored_enums! {
         LotSold, LotUnsold, InvoiceIssued, CreditNoteIssued, PaymentReceived, PaymentRefunded, PaymentReversed,
         ClientCreated,
     }
-    StaffRole = house::StaffRole { Manager, Office, Clerk }
+    StaffRole = house::StaffRole { Manager, Office, Clerk, Bookkeeper }
     #[serde(tag = "action")]
     StaffAction = house::StaffAction { Link {}, SignOut {}, Remove {} }
 }

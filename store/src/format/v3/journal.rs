@@ -11,7 +11,7 @@ stored_enums! {
     EntryKind = journal::EntryKind { Invoice, CreditNote, Payment, Refund, Reversal, Statement, Transfer, Adjustment }
     LedgerAccount = journal::LedgerAccount {
         Hammer, Premium, Charges, Commission, Fees, Insurance, Royalty(lot: LotNumber),
-        Tax { basis: TaxBasis, percent: Percent, net: Amount }, Money, Transfers, BeforeUpgrade, Suspense,
+        Tax { basis: TaxBasis, percent: Percent, net: Amount }, Money, Transfers, BeforeUpgrade, Suspense, Expenses,
     }
     TaxBasis = journal::TaxBasis { Premium, Standard, Margin, Charges, SellerCharges, Exempt }
 }

@@ -2,7 +2,8 @@
 //! three events.
 
 use gavel_proto::{
-    BidderKey, ClientId, Money, Paddle, RequestId, StaffId, Timestamp, action, bid, bidder, codec::AsJson, terms,
+    BidderKey, ClientId, Money, Paddle, Percent, RequestId, StaffId, Timestamp, action, bid, bidder, codec::AsJson,
+    terms,
 };
 use gavel_rules::lot as rules;
 
@@ -14,6 +15,7 @@ stored_structs! {
     Acted = rules::Acted { instruction: LotInstruction, rostrum: Rostrum, effect: Effect }
     LotInstruction = action::LotInstruction {
         actor: Actor, id: RequestId, if_seq: Option<u64>, action: LotAction, entrant: Option<Entrant>,
+        #[serde(skip_serializing_if = "Option::is_none")] discretion: Option<Percent>,
     }
     Bid = bid::Bid { id: RequestId, bidder: BidderKey, entrant: BidEntrant, amount: Money, max: bool }
     Entrant = bidder::Entrant {

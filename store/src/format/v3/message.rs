@@ -1,11 +1,11 @@
 //! What waits in inboxes and job lists, as JSON. These types read format 1's too.
 
-use gavel_proto::{BidderId, ClientId, LotNumber, Money, Paddle, SaleId, Timestamp, job};
+use gavel_proto::{BidderId, ClientId, LotNumber, Money, Paddle, SaleId, Timestamp, job, stock::ConsignmentId};
 use gavel_rules::message;
 
 use super::{
-    AccountMessage, Actor, BidRules, Draft, Field, Letter, LotResult, Merged, Numbered, Opening, Queue, Rendered,
-    client::Inheritance, process::ClientOrder,
+    AccountMessage, Actor, BidRules, Draft, Field, Letter, LotResult, Merged, Numbered, Opening, Queue, Refusal,
+    Rendered, client::Inheritance, lot::LotInstruction, process::ClientOrder, stock::StockMessage,
 };
 use crate::format::convert::Shared;
 
@@ -21,6 +21,7 @@ stored_enums! {
         ToClient { client: ClientId, news: MergeMessage, by: Actor },
         ToAccount { client: ClientId, news: AccountMessage, by: Actor },
         FromProcess { client: ClientId, order: ClientOrder, by: Actor },
+        ToConsignment { consignment: ConsignmentId, news: StockMessage, by: Actor },
     }
     Order = message::Order {
         List { rules: BidRules, lots: Vec<(LotNumber, Opening)> },
@@ -32,6 +33,7 @@ stored_enums! {
         Unlist,
         Discard,
         FindBidders { booked: Vec<Paddle> },
+        Act { lot: LotNumber, instruction: Shared<LotInstruction> },
     }
     Report = message::Report {
         Confirmed,
@@ -44,6 +46,7 @@ stored_enums! {
         HasBids,
         Amended { lot: LotNumber, start: Money, reserve: Option<Money>, closes_at: Option<Timestamp> },
         Bidders(paddles: Vec<Paddle>),
+        Refused(refusal: Refusal),
     }
     MergeMessage = message::MergeMessage {
         Absorb(merged: Merged), PassedOn { merged: Merged, lowest: ClientId }, Erase,

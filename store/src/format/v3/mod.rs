@@ -4,6 +4,7 @@
 mod account;
 mod books;
 mod client;
+mod enquiry;
 mod house;
 mod journal;
 mod lot;
@@ -12,6 +13,7 @@ mod notice;
 mod paper;
 mod process;
 mod sale;
+mod stock;
 mod summary;
 mod warning;
 
@@ -19,12 +21,14 @@ pub use self::{
     account::{AccountChange, AccountMessage, Paid},
     books::{BookFact, Draft, Letter, Queue, message_id},
     client::{ClientRecord, Details, Field, Merged},
+    enquiry::Enquiry,
     house::HouseRecord,
     lot::{Actor, BidRules, Book, LotRecord},
     message::{Job, Message},
     notice::QueuedNotice,
     paper::PaperRequest,
     sale::{SaleRecord, SaleSummary},
+    stock::ConsignmentRecord,
     warning::{BackupProblem, CertificateNote, DiskReading, Mailed, Manager, Warning, WarningKind},
 };
 pub use super::v1::*;

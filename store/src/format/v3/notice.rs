@@ -1,6 +1,6 @@
 //! A notice and how far it has got, as JSON.
 
-use gavel_proto::{BidderId, ClientId, SaleId, Timestamp, notice};
+use gavel_proto::{BidderId, ClientId, LotNumber, Money, SaleId, Timestamp, notice, stock::ConsignmentId};
 use gavel_rules::held_mail;
 
 use super::{Letter, Warning, message::JobId};
@@ -27,6 +27,7 @@ stored_enums! {
         UnconfirmedAddress { client: ClientId, email: String },
         AccountsAt { email: String, newcomer: Option<Newcomer> },
         Address { name: String, email: String },
+        Seller(code: String),
     }
     Topic = notice::Topic {
         OfSale { job: JobId, letter: Shared<Letter> },
@@ -40,6 +41,10 @@ stored_enums! {
         EmailChanged { at: Timestamp, by_client: bool },
         Statement { number: String },
         Consignment { sale: SaleId, has_ended: bool, lots: Vec<String> },
+        GoodsReceived { consignment: ConsignmentId, time_zone: String },
+        SaleCancelled { sale: SaleId, lot: LotNumber, title: String },
+        AbsenteeBids { sale: SaleId, bids: Vec<(LotNumber, (String, Money))> },
+        EnquiryAnswered { enquiry: String },
     }
     HoldState = held_mail::HoldState {
         Waiting, Failing { failures: u32, error: String }, Refused { error: String }, Finished,

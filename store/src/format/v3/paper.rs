@@ -12,6 +12,8 @@ stored_structs! {
         address: Option<String>, facts: Vec<(String, String)>, tables: Vec<Table>, totals: Vec<(String, String)>,
         tables_after: Vec<Table>, notes: Vec<String>, signature: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")] settings: Option<PrintedSettings>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")] labels: Vec<Label>,
     }
+    Label = paper::Label { number: String, title: String, note: String, url: String }
     Table = paper::Table { heading: String, columns: Vec<String>, figures_from: usize, rows: Vec<Vec<String>> }
 }

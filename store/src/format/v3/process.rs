@@ -33,7 +33,10 @@ stored_enums! {
         Merge { request: RequestId, from: ClientId, into: ClientId, retiring: Vec<Retirement> },
         Erase { request: RequestId, client: ClientId, even_if_blocked: bool },
         Settle { request: RequestId, sale: SaleId },
-        PayOut { request: RequestId, sale: SaleId, method: String },
+        PayOut {
+            request: RequestId, sale: SaleId, method: String,
+            #[serde(default, skip_serializing_if = "Vec::is_empty")] held_back: Vec<ClientId>,
+        },
         EnterBankLines,
         GiveSellerCodes,
     }
@@ -46,6 +49,7 @@ stored_enums! {
         DropSellerCode(code: String),
         CreateSeller(code: String),
         Account(order: AccountOrder),
+        Block,
     }
     Hold = process::Hold { Merge(retiring: Vec<Retirement>), Erasure }
     AccountOrder = process::AccountOrder {

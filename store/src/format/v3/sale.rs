@@ -2,13 +2,15 @@
 
 use gavel_proto::{
     Amount, BidderId, ClientId, Currency, LotNumber, Money, Paddle, Percent, RequestId, SaleId, Timestamp, action,
-    bidder, catalogue, terms,
+    bidder, catalogue, commission, sale,
+    stock::{ConsignmentId, ItemId},
+    terms,
 };
 use gavel_rules::sale as rules;
 
 use super::{
     Actor, Book, BookFact, Format, House, Increments, Invoicing, LotResult, Refusal, SaleState, SaleView, Tax,
-    TaxScheme, Tier,
+    TaxScheme, Tier, lot::LotInstruction,
 };
 use crate::{
     format::convert::{FromLive, IntoLive, Shared},
@@ -41,12 +43,16 @@ stored_structs! {
         #[serde(flatten)] particulars: Particulars,
         #[serde(skip_serializing_if = "Option::is_none")] unsold_as: Option<(SaleId, LotNumber)>,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")] closes_between: bool,
+        #[serde(skip_serializing_if = "Option::is_none")] commission: Option<Commission>,
+        #[serde(skip_serializing_if = "Option::is_none")] discretion_percent: Option<Percent>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")] items: Vec<ItemId>,
     }
     Particulars = catalogue::Particulars {
         #[serde(skip_serializing_if = "Option::is_none")] category: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")] condition: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")] dimensions: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")] quantity: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")] artist: Option<String>,
     }
     Terms = terms::Terms {
         title: String, currency: Currency, format: Format, countdown_ms: u64, between_lots_ms: u64,
@@ -60,10 +66,14 @@ stored_structs! {
         #[serde(skip_serializing_if = "Option::is_none")] fair_warning_closes: Option<bool>,
         #[serde(skip_serializing_if = "Option::is_none")] starts_by_itself: Option<bool>,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")] utc_is_stated: bool,
+        #[serde(skip_serializing_if = "Option::is_none")] commission: Option<Commission>,
+        #[serde(skip_serializing_if = "Option::is_none")] start_percent: Option<Percent>,
     }
     SellerCharges = terms::SellerCharges {
         tax_percent: Option<Percent>, lot_fee: Option<Money>, insurance_percent: Option<Percent>,
+        #[serde(skip_serializing_if = "Option::is_none")] unsold_fee: Option<Money>,
     }
+    Commission = commission::Commission { tiers: Vec<Tier>, whole: bool, minimum: Option<Money> }
 }
 
 stored_enums! {
@@ -93,9 +103,24 @@ stored_enums! {
         Postponed { ms: u64 },
         Recall(step: RecallStep),
         Amended { lot: LotNumber, start: Money, reserve: Option<Money>, closes_at: Option<Timestamp> },
-        Telephone { lot: LotNumber, paddle: Paddle, is_booked: bool },
+        Telephone {
+            lot: LotNumber, paddle: Paddle, is_booked: bool,
+            #[serde(skip_serializing_if = "Option::is_none")] cover: Option<Money>,
+        },
         SellerCodes { bidder: BidderId, codes: Vec<String> },
         Retired { bidder: BidderId, is_retired: bool },
+        Hold(step: HoldStep),
+        Numbered { from: u32 },
+    }
+    HoldStep = rules::HoldStep {
+        Begun { ticket: u64, by: Actor, purpose: HoldPurpose, consignments: Vec<ConsignmentId> },
+        Refused(refusal: Refusal),
+        Acting,
+        Ended,
+    }
+    HoldPurpose = sale::HoldPurpose {
+        Import { import: u64, revision: u64, entries: usize, order: Option<Vec<LotNumber>> },
+        Action { lot: LotNumber, instruction: LotInstruction },
     }
     #[serde(tag = "action")]
     SaleAction = action::SaleAction {
@@ -116,8 +141,13 @@ stored_enums! {
         Remove { lots: Vec<LotNumber> },
         ReturnToDraft {},
         Postpone { ms: u64 },
-        BookTelephone { lot: LotNumber, paddle: Paddle },
+        BookTelephone {
+            lot: LotNumber, paddle: Paddle,
+            #[serde(skip_serializing_if = "Option::is_none")] cover: Option<Money>,
+        },
         CancelTelephone { lot: LotNumber, paddle: Paddle },
+        NumberLots { from: Option<u32> },
+        Default { paddle: Paddle },
     }
     RecallStep = rules::RecallStep { Begun, FoundBids, GivenUp, Unlisted }
     Royalty = terms::Royalty { Uk }

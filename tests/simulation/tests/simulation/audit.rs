@@ -164,6 +164,7 @@ impl Audit {
                 (&instruction.id, Answer::Action(refusal))
             }
             (Command::Client(id, command, _), _) => return self.people.answered(id, command, reply),
+            (Command::Consignment(..), _) => return,
             (Command::House(command, _), _) => {
                 let saved = self.people.house().processes.turn;
                 let is_saved = matches!(**command, HouseCommand::Process { turn, .. } if turn < saved);

@@ -215,9 +215,8 @@ impl World {
                 self.act_on_sale(id, SaleAction::ReturnToDraft {})
             }
             89 if !is_waiting && self.one_in(3) => self.act_on_sale(id, SaleAction::Postpone { ms: 700 }),
-            90 if !is_waiting => {
-                self.act_on_sale(id, SaleAction::BookTelephone { lot: key.lot, paddle: Paddle(PADDLES[0]) })
-            }
+            90 if !is_waiting => self
+                .act_on_sale(id, SaleAction::BookTelephone { lot: key.lot, paddle: Paddle(PADDLES[0]), cover: None }),
             91..100 if !is_waiting && awaits_its_start => self.move_the_start(id),
             85..88 if is_wanted => self.bid_on_every_lot_at_once(id),
             50..62 => self.act_at_random(key, &view, attempts),
@@ -335,7 +334,8 @@ impl World {
 
     fn act_on_lot(&mut self, key: LotKey, action: LotAction, if_seq: Option<u64>) {
         let entrant = action.paddle().map(|paddle| self.entrant(paddle));
-        let instruction = LotInstruction { actor: Actor::Admin, id: self.clients.new_id(), if_seq, action, entrant };
+        let instruction =
+            LotInstruction { entrant, ..LotInstruction::new(Actor::Admin, self.clients.new_id(), if_seq, action) };
         self.begin(self.audit.lots[&key].partition, Command::Lot(key, instruction.into()));
     }
 

@@ -186,7 +186,7 @@ async fn carry_out(office: &Office, errand: &Errand, [id, send]: [&RequestId; 2]
             Ok(())
         }
         Errand::PayOut(sale) => {
-            payouts::pay_out(office, sale, id, None, &BY).await?;
+            payouts::pay_out(office, sale, id, None, &[], &BY).await?;
             let file = payouts::file(office, sale, id).await?;
             told.borrow_mut().file(id, file);
             Ok(())

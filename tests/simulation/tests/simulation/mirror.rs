@@ -135,7 +135,7 @@ impl Mirror {
         let (mut real, expected) = (self.dump(), dump(simulated));
         // Polls show the roster and the versions, and replies show the rest.
         for key in
-            "format counters nodes beats leaving owners heirs vacated sales serials documents clients revocations"
+            "format counters nodes beats leaving owners heirs vacated sales serials documents clients consignments revocations"
                 .split(' ')
         {
             real.remove(key);
@@ -189,7 +189,7 @@ fn dump(redis: &Redis) -> Dump {
         match log {
             LogName::Sale(sale) => put("sale-summaries", sale, summary),
             LogName::Lot(key) => put(&format!("summaries:{}", key.sale), &key.lot, summary),
-            LogName::Client(_) | LogName::House => unreachable!("they have no summary"),
+            LogName::Client(_) | LogName::House | LogName::Consignment(_) => unreachable!("they have no summary"),
         }
     }
     for ((key, field), value) in &redis.beside {

@@ -18,10 +18,12 @@ use gavel_proto::{
     link::{Command, Reply},
     roster::{Partition, Partitions},
     statement::Statement,
+    stock::ConsignmentId,
 };
 use gavel_rules::{
     client::{Client, Lookup},
     house::House,
+    stock::Consignment,
 };
 use gavel_store::{
     LogName,
@@ -94,6 +96,13 @@ impl Reader {
 }
 
 impl Redis {
+    pub fn consignment(&self, id: ConsignmentId) -> Folded<Consignment> {
+        let FoldedLog::Consignment(folded) = self.catch_up(&FoldedLog::empty(LogName::Consignment(id))) else {
+            unreachable!("a log keeps its kind")
+        };
+        *folded
+    }
+
     fn length(&self, log: &LogName) -> usize {
         self.logs.get(log).map_or(0, Vec::len)
     }
@@ -213,6 +222,19 @@ impl Cluster for OfficeLink {
         }
         let ids = ids.to_vec();
         self.read(move |redis, reader| ids.iter().map(|id| reader.client(redis, id)).collect()).await
+    }
+
+    async fn consignment_logs(&self, ids: &[ConsignmentId]) -> Result<Vec<Folded<Consignment>>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let ids = ids.to_vec();
+        self.read(move |redis, _| ids.iter().map(|id| redis.consignment(*id)).collect()).await
+    }
+
+    /// Enquiries lie beside the logs, and no shard has a part in them.
+    async fn forget_enquiries(&self, _: &str) -> Result<()> {
+        Ok(())
     }
 
     async fn look_up(&self, lookup: &Lookup) -> Result<Vec<ClientId>> {

@@ -59,13 +59,7 @@ pub async fn readers(store: &Store, house: &House, notice: &Notice) -> Result<Ve
         Recipient::AccountsAt { email, newcomer } => {
             return accounts::readers(store, house, email, newcomer.as_ref()).await;
         }
-        Recipient::Client(id) => {
-            let client = current(store, id).await?;
-            match client.details.email.clone() {
-                Some(email) if wants(&client, topic) => Some(Reader::of_client(client, email)),
-                _ => None,
-            }
-        }
+        Recipient::Client(id) => client_at_their_address(store, id, topic).await?,
         Recipient::FormerAddress { client, email } => {
             let client = current(store, client).await?;
             wants(&client, topic).then(|| Reader::of_client(client, email.clone()))
@@ -86,10 +80,20 @@ pub async fn readers(store: &Store, house: &House, notice: &Notice) -> Result<Ve
             };
             Some(Reader { name: name.clone(), email: email.clone(), client_ids, ..Reader::default() })
         }
+        Recipient::Seller(code) => match store.look_up(&Lookup::SellerCode(code.clone())).await?.first() {
+            Some(id) => client_at_their_address(store, id, topic).await?,
+            None => None,
+        },
         // Each has a notice of their own.
         Recipient::Sellers(_) => None,
     };
     Ok(reader.into_iter().collect())
+}
+
+async fn client_at_their_address(store: &Store, id: &ClientId, topic: &Topic) -> Result<Option<Reader>, StoreError> {
+    let client = current(store, id).await?;
+    let email = client.details.email.clone().filter(|_| wants(&client, topic));
+    Ok(email.map(|email| Reader::of_client(client, email)))
 }
 
 /// At the address that the sale has for them.

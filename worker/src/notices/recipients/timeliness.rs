@@ -10,7 +10,15 @@ use gavel_proto::{
 use gavel_store::{Store, StoreError};
 
 pub(super) async fn is_timely(store: &Store, topic: &Topic) -> Result<bool, StoreError> {
-    let Topic::OfSale { job, letter } = topic else { return Ok(true) };
+    let (job, letter) = match topic {
+        Topic::OfSale { job, letter } => (job, letter),
+        Topic::SaleCancelled { sale, lot, .. } => {
+            let summary = store.lot_summaries(sale, std::slice::from_ref(lot)).await?.remove(0).summary();
+            return Ok(summary.is_none_or(|summary| summary.view.state != LotState::Sold));
+        }
+        Topic::EnquiryAnswered { enquiry } => return Ok(store.enquiry(enquiry).await?.is_some()),
+        _ => return Ok(true),
+    };
     let has_ended = async || {
         let sale = store.sale_summary(&job.sale).await?;
         Ok::<_, StoreError>(sale.is_some_and(|sale| sale.view.state == SaleState::Ended))

@@ -3,6 +3,7 @@
 mod codes;
 mod layout;
 mod of_sale;
+mod replies;
 mod sellers;
 mod writer;
 
@@ -37,6 +38,12 @@ impl Writer<'_> {
             Topic::Invitation { sale } => self.invitation(reader, sale.as_ref()).await?,
             Topic::Statement { number } => self.statement(reader, &notice.recipient, number).await?,
             Topic::Consignment { sale, has_ended, lots } => self.consignment(reader, sale, *has_ended, lots).await?,
+            Topic::GoodsReceived { consignment, time_zone } => {
+                self.goods_received(reader, *consignment, time_zone).await?
+            }
+            Topic::SaleCancelled { sale, lot, title } => self.sale_cancelled(reader, sale, lot, title).await?,
+            Topic::AbsenteeBids { sale, bids } => self.absentee_bids(reader, sale, bids).await?,
+            Topic::EnquiryAnswered { enquiry } => self.answer(reader, enquiry).await?,
             Topic::Reminder => client.and_then(|client| self.reminder(reader, client)),
             Topic::BankChanged { .. } => client.map(|client| self.bank_changed(reader, client)),
             Topic::EmailChanged { by_client, .. } => Some(self.email_changed(reader, *by_client)),

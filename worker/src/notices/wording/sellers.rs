@@ -1,8 +1,10 @@
-//! Letters to a seller: the receipt for their lots, their results, and their statements.
+//! Letters to a seller: the receipts for their goods and lots, their results, and their statements.
 
-use gavel_proto::{Amount, SaleId, catalogue::Entry, lot::LotState, notice::Recipient, statement::SellerRates};
+use gavel_proto::{
+    Amount, LotNumber, SaleId, catalogue::Entry, lot::LotState, notice::Recipient, stock::ConsignmentId,
+};
 use gavel_render::one_line;
-use gavel_rules::{papers::paper, sale::Sale};
+use gavel_rules::{papers::paper, sale::Sale, stock};
 use gavel_store::StoreError;
 use gavel_words::{Words, say};
 
@@ -32,6 +34,44 @@ impl Writer<'_> {
             let parts = vec![opening, lots, paragraph(say!(words, letter_receipt_closing))];
             self.letter("consigned", reader, say!(words, letter_receipt_subject, sale), parts)
         }))
+    }
+
+    pub(super) async fn goods_received(
+        &self,
+        reader: &Reader,
+        id: ConsignmentId,
+        time_zone: &str,
+    ) -> Result<Option<Wording>, Undelivered> {
+        let consignment = self.store.consignments(&[id]).await?.remove(0).state;
+        let Some((intake, seller)) = consignment.intake.as_ref().zip(reader.client.as_ref()) else { return Ok(None) };
+        let receipt = stock::papers::receipt(&consignment, intake, seller, self.settings, time_zone);
+        let pdf = Pdf::Printed(self.printer.print_paper(self.store, receipt).await.map_err(Undelivered::for_now)?);
+        let words = self.words;
+        let number = &id.to_string();
+        let parts = vec![
+            paragraph(say!(words, letter_goods_opening, number, count = consignment.items().len())),
+            self.link(say!(words, letter_goods_link), "/account"),
+        ];
+        let subject = say!(words, letter_goods_subject, number, house = self.house());
+        Ok(Some(Wording { pdf: Some(pdf), ..self.letter(&format!("receipt-{number}"), reader, subject, parts) }))
+    }
+
+    pub(super) async fn sale_cancelled(
+        &self,
+        reader: &Reader,
+        sale: &SaleId,
+        lot: &LotNumber,
+        title: &str,
+    ) -> Result<Option<Wording>, StoreError> {
+        let Some(summary) = self.store.sale_summary(sale).await? else { return Ok(None) };
+        let words = self.words;
+        let sale = &one_line(&summary.terms.title);
+        let lot = lot.as_str();
+        let parts = vec![
+            paragraph(say!(words, letter_fallen_through_opening, lot, title = one_line(title), sale)),
+            paragraph(say!(words, letter_fallen_through_closing)),
+        ];
+        Ok(Some(self.letter("cancelled-sale", reader, say!(words, letter_fallen_through_subject, lot, sale), parts)))
     }
 
     pub(super) async fn statement(
@@ -80,9 +120,11 @@ pub fn consigned_lots(words: &Words, sale: &Sale, entries: &[&Entry], has_ended:
                 None => say!(words, letter_receipt_lot_without_reserve, lot, title),
             };
         }
-        let consignment = sale.consignment(entry, SellerRates::default());
-        match consignment.result {
-            Some(LotState::Sold) => say!(words, letter_results_sold, lot, title, price = written(consignment.hammer)),
+        match sale.closed_as(&entry.lot) {
+            Some(LotState::Sold) => {
+                let hammer = sale.sold(&entry.lot).map(|(_, hammer)| hammer).unwrap_or_default();
+                say!(words, letter_results_sold, lot, title, price = written(hammer))
+            }
             Some(LotState::Passed) => say!(words, letter_results_unsold, lot, title),
             Some(LotState::Withdrawn) => say!(words, letter_results_withdrawn, lot, title),
             _ => say!(words, letter_results_pending, lot, title),
