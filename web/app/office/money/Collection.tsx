@@ -72,14 +72,14 @@ export function Collection({ sale }: { sale: SaleReply }) {
             { heading: "Bought", sort: ({ lots }) => lots.length, cell: ({ lots }) => lotsInWords(lots) },
             { heading: "Payment", sort: ({ owed }) => owed, cell: ({ owed }) => <PaidBadge isPaid={!owed} /> },
             {
-              heading: "They owe",
-              align: "right",
-              cell: ({ owed }) => owed > 0 && <Money amount={owed} currency={sale.currency} />,
-            },
-            {
               heading: "Still here",
               sort: ({ here }) => here.length,
               cell: ({ here }) => lotsInWords(here) || <Badge>All collected</Badge>,
+            },
+            {
+              heading: "They owe",
+              align: "right",
+              cell: ({ owed }) => owed > 0 && <Money amount={owed} currency={sale.currency} />,
             },
             can("change") && {
               heading: "Actions",

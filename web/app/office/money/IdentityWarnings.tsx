@@ -12,7 +12,7 @@ interface Payment {
 /** The server's warnings about a buyer, and those that a payment would bring by its size alone. */
 export function IdentityWarnings({ buyer, payment }: { buyer: Counter; payment?: Payment }) {
   const { house } = useSession();
-  const warnings = [...(buyer.identity_warnings ?? [])];
+  const warnings = [...buyer.identity_warnings];
   const threshold = house.identity_thresholds?.find(({ currency }) => currency === payment?.currency);
   if (payment?.amount && threshold) {
     const { amount, cash, currency } = threshold;
@@ -30,5 +30,5 @@ export function IdentityWarnings({ buyer, payment }: { buyer: Counter; payment?:
 
 /** Of an action's warnings, those that staff did not see before they confirmed it. */
 export function unseenWarnings(buyer: Counter, warnings: string[] = []) {
-  return warnings.filter((warning) => !buyer.identity_warnings?.includes(warning));
+  return warnings.filter((warning) => !buyer.identity_warnings.includes(warning));
 }

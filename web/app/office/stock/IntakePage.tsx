@@ -1,6 +1,6 @@
 // Taking a seller's goods in, at the counter or on a phone.
 
-import { useState } from "react";
+import { type KeyboardEvent, useState } from "react";
 import { counted } from "../../../pages/shared/staff-words.js";
 import { ApiError, freshId, isRefusal, post, type Send, UnknownOutcome, useQuery, useSession } from "../../api";
 import type { ClientReply, ConsignmentReply } from "../../api/schema";
@@ -84,7 +84,7 @@ export function IntakePage() {
             their photographs are saved.
           </Notice>
         )}
-        <fieldset className="intake" disabled={Boolean(taken)}>
+        <fieldset className="intake" disabled={Boolean(taken)} onKeyDown={ignoreEnter}>
           <Card>
             <Fields>
               <ClientPicker label="Seller" {...form.field("seller")} required />
@@ -116,6 +116,14 @@ export function IntakePage() {
   );
 }
 
+/** Enter in a field would take in a list that is half typed, and a consignment cannot be added to. */
+function ignoreEnter(event: KeyboardEvent<HTMLElement>) {
+  const { key, target, currentTarget } = event;
+  // A dialog that a field has opened is outside it, but React passes its keys through it.
+  const isInField = target instanceof HTMLInputElement && target.type !== "file" && currentTarget.contains(target);
+  if (key === "Enter" && isInField) event.preventDefault();
+}
+
 /** A line that was added and left empty is no item. */
 function isFilledIn({ key: _key, ...goods }: Line) {
   return JSON.stringify(goods) !== JSON.stringify(NO_GOODS);
@@ -137,7 +145,9 @@ async function takeIn({ seller, location, lines }: Intake, currency: string, sen
       throw new Error("These goods were already sent with other details. Look for them under Stock, and discard this.");
     }
     // The server counts a list from 0.
-    const faults = error.faults.map((fault) => fault.replace(/^\[(\d+)\]/, (_, place) => `Item ${Number(place) + 1}`));
+    const faults = error.faults.map((fault: string) =>
+      fault.replace(/^\[(\d+)\]/, (_, place) => `Item ${Number(place) + 1}`),
+    );
     throw faults.length ? new Error(faults.map(forStaff).join(" ")) : error;
   }
 }

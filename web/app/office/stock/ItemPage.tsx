@@ -23,6 +23,7 @@ import {
   When,
 } from "../../ui";
 import { clientTab } from "../clients/addresses";
+import { useSaleTitles } from "../money/sale";
 import { useOutcome } from "../money/useOutcome";
 import { refuseForStaff } from "../sales/import/wording";
 import { GalleryField, savePhotographs } from "../sales/photographs/Gallery";
@@ -137,14 +138,24 @@ function Description({ item }: { item: Item }) {
   );
 }
 
-function History({ item }: { item: Item }) {
+interface HistoryLine {
+  at: number;
+  by?: string;
+  text: string;
+  sale?: string;
+}
+
+function History({ item }: { item: Item & { history?: HistoryLine[] } }) {
+  const titleOf = useSaleTitles();
+  /** The server's words name a sale by its id. */
+  const withTitle = (text: string, sale: string) => text.replace(` of ${sale}`, () => ` of ${titleOf(sale)}`);
   const lines = (item.history ?? []).map((line, place) => ({ ...line, place })).reverse();
   return (
     <Card id="history" title="History">
       <ol className="item-history">
         {lines.map(({ place, at, by, text, sale }) => (
           <li key={place}>
-            {sale ? <Link to={to.sale(sale)}>{text}</Link> : text}
+            {sale ? <Link to={to.sale(sale)}>{withTitle(text, sale)}</Link> : text}
             <small className="quiet">
               <When time={at} withTime />
               {by && ` · ${by}`}

@@ -96,12 +96,6 @@ export function BankLines({ matches }: { matches: Matches }) {
             sort: ({ date }) => date,
             cell: (line) => <Tick line={line} onChange={(isTicked) => replace([{ ...line, isTicked }])} />,
           },
-          {
-            heading: "Amount",
-            align: "right",
-            sort: ({ amount }) => amount,
-            cell: ({ currency, amount }) => exact(currency, amount),
-          },
           { heading: "From", sort: ({ name }) => name, cell: (line) => <Payer line={line} /> },
           {
             heading: "Match",
@@ -111,6 +105,12 @@ export function BankLines({ matches }: { matches: Matches }) {
                 note={why && capitalised(why)}
               />
             ),
+          },
+          {
+            heading: "Amount",
+            align: "right",
+            sort: ({ amount }) => amount,
+            cell: ({ currency, amount }) => exact(currency, amount),
           },
           {
             heading: "Actions",

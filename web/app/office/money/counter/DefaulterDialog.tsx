@@ -2,7 +2,7 @@
 
 import { counted } from "../../../../pages/shared/staff-words.js";
 import { ApiError, type Send } from "../../../api";
-import type { Counter } from "../../../api/schema";
+import type { Counter, Defaulted } from "../../../api/schema";
 import { CheckboxField, FormDialog, Notice, openDialog, showWarnings, useForm } from "../../../ui";
 import { type Account, readCounter } from "../account";
 import { salePath } from "../sale";
@@ -14,11 +14,6 @@ interface Forfeit {
   title: string;
   paddles: number[];
   lots: string[];
-}
-
-interface Cancellation {
-  cancelled?: string[];
-  warnings?: string[];
 }
 
 /** With `sale`, only that sale is ticked at first. */
@@ -49,12 +44,12 @@ function DefaulterDialog({ account, buyer, sale }: { account: Account; buyer: Co
     onSubmit: async (ticks, send) => {
       const chosen = forfeits.filter((forfeit) => ticks[forfeit.sale]);
       if (!chosen.length) throw new Error("Tick each sale in which they lose their unpaid lots.");
-      const replies: Cancellation[] = [];
+      const replies: Defaulted[] = [];
       for (const forfeit of chosen) replies.push(...(await cancel(forfeit, send)));
-      const lots = counted(replies.flatMap(({ cancelled = [] }) => cancelled).length, "lot");
+      const lots = counted(replies.flatMap(({ cancelled }) => cancelled).length, "lot");
       showWarnings(
         `${buyer.name} has lost ${lots}${account.rehearsal ? "" : ", and is blocked"}.`,
-        replies.flatMap(({ warnings = [] }) => warnings),
+        replies.flatMap(({ warnings }) => warnings),
       );
     },
   });
@@ -84,10 +79,10 @@ function DefaulterDialog({ account, buyer, sale }: { account: Account; buyer: Co
 }
 
 async function cancel({ sale, paddles }: Forfeit, send: Send) {
-  const replies: Cancellation[] = [];
+  const replies: Defaulted[] = [];
   for (const paddle of paddles) {
     try {
-      replies.push(await send<Cancellation>(salePath(sale), { action: "default", paddle }, { key: String(paddle) }));
+      replies.push(await send<Defaulted>(salePath(sale), { action: "default", paddle }, { key: String(paddle) }));
     } catch (error) {
       const isLastChance = !replies.length && paddle === paddles.at(-1);
       const hasNoLots = error instanceof ApiError && error.code === "nothing_owed";

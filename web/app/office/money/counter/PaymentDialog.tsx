@@ -1,10 +1,10 @@
 import { exact } from "../../../../pages/shared/money.js";
 import { useSession } from "../../../api";
 import type { AccountReply, Counter } from "../../../api/schema";
-import { Fields, FormDialog, MoneyField, SelectField, showWarnings, TextField, useForm } from "../../../ui";
+import { Fields, FormDialog, SelectField, showWarnings, TextField, useForm } from "../../../ui";
 import { accountPath } from "../account";
 import { IdentityWarnings, unseenWarnings } from "../IdentityWarnings";
-import { MethodField, PaymentDateField, paidAt, today } from "../paymentFields";
+import { AmountField, MethodField, PaymentDateField, paidAt, today } from "../paymentFields";
 import { tellOfMoney } from "./receipts";
 import type { Visit } from "./visit";
 
@@ -66,7 +66,7 @@ export function PaymentDialog({ visit, invoice }: { visit: Visit; invoice?: stri
           required
           wide
         />
-        <MoneyField label="Amount" {...form.field("amount")} currency={currency} required autoFocus />
+        <AmountField {...form.field("amount")} currency={currency} />
         <MethodField {...form.field("method")} />
         <TextField label="Reference" {...form.field("reference")} placeholder="If there is one" maxLength={200} />
         <PaymentDateField {...form.field("day")} zone={session.timeZone} />

@@ -1,8 +1,8 @@
 import { exact } from "../../../../pages/shared/money.js";
 import type { AccountReply } from "../../../api/schema";
-import { Fields, FormDialog, MoneyField, Notice, SelectField, useForm } from "../../../ui";
+import { Fields, FormDialog, Notice, SelectField, useForm } from "../../../ui";
 import { accountPath } from "../account";
-import { MethodField } from "../paymentFields";
+import { AmountField, MethodField } from "../paymentFields";
 import { tellOfMoney } from "./receipts";
 import type { Visit } from "./visit";
 
@@ -35,7 +35,7 @@ export function RefundDialog({ visit }: { visit: Visit }) {
           }))}
           wide
         />
-        <MoneyField label="Amount" {...form.field("amount")} currency={form.values.currency} required autoFocus />
+        <AmountField {...form.field("amount")} currency={form.values.currency} />
         <MethodField {...form.field("method")} />
       </Fields>
     </FormDialog>

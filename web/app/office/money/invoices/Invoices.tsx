@@ -78,15 +78,15 @@ export function Invoices({ sale }: { sale: SaleReply }) {
             },
             { heading: "Mail", cell: (paper) => <MailStatus paper={paper} /> },
             {
+              heading: "Status",
+              sort: ({ invoice }) => invoice?.outstanding,
+              cell: (paper) => <PaperStatus paper={paper} zone={sale.time_zone} />,
+            },
+            {
               heading: "Total",
               align: "right",
               sort: ({ invoice }) => invoice?.total,
               cell: ({ invoice }) => <Money amount={invoice?.total} currency={sale.currency} />,
-            },
-            {
-              heading: "Status",
-              sort: ({ invoice }) => invoice?.outstanding,
-              cell: (paper) => <PaperStatus paper={paper} zone={sale.time_zone} />,
             },
             {
               heading: "Actions",

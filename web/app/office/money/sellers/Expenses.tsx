@@ -24,7 +24,7 @@ type Expense = SellerReply["expenses"][number] & { client: string; name: string 
 
 export function Expenses({ sale, sellers }: { sale: SaleReply; sellers: SellerReply[] }) {
   const { can } = useSession();
-  const expenses = sellers.flatMap(({ client, name, expenses = [] }) =>
+  const expenses = sellers.flatMap(({ client, name, expenses }) =>
     client ? expenses.map((expense): Expense => ({ ...expense, client, name })) : [],
   );
   if (!expenses.length) return null;
@@ -41,6 +41,10 @@ export function Expenses({ sale, sellers }: { sale: SaleReply; sellers: SellerRe
           { heading: "What for", sort: ({ description }) => description, cell: ({ description }) => description },
           { heading: "Seller", sort: ({ name }) => name, cell: ({ name }) => name },
           {
+            heading: "Status",
+            cell: ({ settled }) => (settled ? <Badge tone="good">On a statement</Badge> : <Badge>To settle</Badge>),
+          },
+          {
             heading: "Amount",
             align: "right",
             cell: ({ amount, tax_percent }) => (
@@ -49,10 +53,6 @@ export function Expenses({ sale, sellers }: { sale: SaleReply; sellers: SellerRe
                 note={Number(tax_percent) > 0 && `plus ${tax_percent}% tax`}
               />
             ),
-          },
-          {
-            heading: "Status",
-            cell: ({ settled }) => (settled ? <Badge tone="good">On a statement</Badge> : <Badge>To settle</Badge>),
           },
           can("change") && {
             heading: "Actions",

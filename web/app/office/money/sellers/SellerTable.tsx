@@ -47,6 +47,17 @@ export function SellerTable({ sale, sellers }: { sale: SaleReply; sellers: Selle
             ),
           },
           {
+            heading: "Statements",
+            cell: (seller) =>
+              seller.statements.length > 0 && (
+                <Row>
+                  {numbersOf(seller).map((number) => (
+                    <DocumentButton key={number} number={number} />
+                  ))}
+                </Row>
+              ),
+          },
+          {
             heading: "To settle",
             align: "right",
             sort: ({ to_settle }) => to_settle,
@@ -60,19 +71,14 @@ export function SellerTable({ sale, sellers }: { sale: SaleReply; sellers: Selle
               to_pay > 0 && (
                 <TwoLines
                   main={<Money amount={to_pay} currency={currency} />}
-                  note={payout_waits && <span className="bad lines">{capitalised(payout_waits)}</span>}
+                  note={
+                    payout_waits && (
+                      <span className="bad" title={capitalised(payout_waits)}>
+                        Cannot be paid yet
+                      </span>
+                    )
+                  }
                 />
-              ),
-          },
-          {
-            heading: "Statements",
-            cell: (seller) =>
-              seller.statements.length > 0 && (
-                <Row>
-                  {numbersOf(seller).map((number) => (
-                    <DocumentButton key={number} number={number} />
-                  ))}
-                </Row>
               ),
           },
           {
@@ -94,9 +100,12 @@ function numbersOf({ statements }: SellerReply) {
 /** In a rehearsal a seller is no client, and needs no details. */
 function SellerName({ seller: { seller, client, name, has_email, has_bank } }: { seller: SellerReply }) {
   if (!client) return <TwoLines main={name} note={`Seller ${seller}`} />;
-  const notes = [`Seller ${seller}`, !has_email && "no email", !has_bank && "no bank details"];
+  const notes = [seller !== client && `Seller ${seller}`, !has_email && "no email", !has_bank && "no bank details"];
   return (
-    <TwoLines main={<Link to={clientTab(client, "selling")}>{name}</Link>} note={notes.filter(Boolean).join(" · ")} />
+    <TwoLines
+      main={<Link to={clientTab(client, "selling")}>{name}</Link>}
+      note={capitalised(notes.filter(Boolean).join(" · "))}
+    />
   );
 }
 
