@@ -1,7 +1,7 @@
 import { counted, inWords } from "../../../pages/shared/staff-words.js";
 import { useList, useQuery, useSession } from "../../api";
+import type { Today } from "../../api/schema";
 import { ButtonLink, Card, DataTable, Empty, Link, Page, TwoLines, to, When } from "../../ui";
-import type { Today } from "../home/today";
 import { SaleBadges } from "./badges";
 import { dateOf, type Sale } from "./sale";
 

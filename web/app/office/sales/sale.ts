@@ -1,7 +1,7 @@
 // A sale and its lots as the API gives them, and the readings that its stages share.
 
 import { useMemo } from "react";
-import { segment, useList, useQuery, useSession } from "../../api";
+import { segment, useList, useQuery } from "../../api";
 import type { ListedBidder, LotFields, LotReply, SaleReply, SettlementReply } from "../../api/schema";
 
 export type Sale = SaleReply;
@@ -48,10 +48,8 @@ export function useLots(sale: Sale) {
   return useList<Lot>(`${salePath(sale)}/lots`, { poll: true });
 }
 
-/** A bookkeeper may not read them, and gets none. */
 export function useBidders(sale: Sale, poll = true) {
-  const { can } = useSession();
-  return useList<Bidder>(can("change") ? `${salePath(sale)}/bidders` : null, { poll });
+  return useList<Bidder>(`${salePath(sale)}/bidders`, { poll });
 }
 
 export function useBiddersByPaddle(sale: Sale) {

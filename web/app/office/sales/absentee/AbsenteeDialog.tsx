@@ -34,14 +34,14 @@ export function AbsenteeDialog({ sale }: OfSale) {
   const form = useForm({
     draft: `absentee:${sale.id}`,
     initial: { bidder: null as PickedBidder | null, lines: [] as Line[], confirm: true },
-    onSubmit: async ({ bidder, lines, confirm }) => {
+    onSubmit: async ({ bidder, lines, confirm }, send) => {
       const bids = lines.filter(isFilled).map((line) => ({ lot: numberOf(line), amount: line.amount }));
       if (!bids.length) throw new Error("Type a lot and its maximum.");
       const repeated = bids.find(({ lot }, place) => bids.findIndex((other) => other.lot === lot) < place);
       if (repeated) throw new Error(`Lot ${repeated.lot} is there twice.`);
       const paddle = await paddleOf(sale, bidder);
       const mailedTo = confirm && sends_mail ? bidder?.email : undefined;
-      const path = withQuery(`${salePath(sale)}/absentee-bids`, { confirm: Boolean(mailedTo) });
+      const path = withQuery(`${salePath(sale)}/absentee-bids`, { id: send.id("bids"), confirm: Boolean(mailedTo) });
       const entered = await post<Entered>(
         path,
         bids.map((bid) => ({ ...bid, paddle })),

@@ -56,8 +56,5 @@ export async function savePhotographs(edits: GalleryEdits, owner: PhotographOwne
     }
   }
   await owner.write(applyEdits(edits, await owner.read()));
-  for (const name of edits.order.filter(isUnsent)) {
-    chosenFiles.delete(name);
-    URL.revokeObjectURL(name);
-  }
+  for (const name of edits.order.filter(isUnsent)) URL.revokeObjectURL(name);
 }

@@ -79,7 +79,7 @@ export function readTerms(typed: TypedTerms, before: SomeTerms): Terms {
     tax: { scheme: typed.tax_scheme, percent: typed.tax_percent || "0" },
     invoicing: typed.invoicing,
     royalty: typed.royalty || null,
-    commission: commission ?? (before.commission && null),
+    commission,
     commission_percent: commission_percent ?? "0",
     seller_charges: Object.values(charges).some((charge) => charge !== undefined) ? charges : null,
     start_percent: typed.start_percent || undefined,
