@@ -1,23 +1,10 @@
 // Who is at the office's desk, and what they may do. The server decides; this only hides what it would refuse.
 
 import { createContext, useContext } from "react";
-import type { SettingsPatch, Terms } from "./schema";
+import type { HouseReply, StaffRole, Terms } from "./schema";
 
-type Settings = { [Name in keyof SettingsPatch]-?: NonNullable<SettingsPatch[Name]> };
-
-/** `GET /house`. A clerk is not shown the usual terms. */
-export interface House extends Omit<Settings, "usual_terms"> {
-  usual_terms?: Partial<Terms>;
-  logo_url: string | null;
-  conditions_version: number;
-  sends_mail: boolean;
-  halted: boolean;
-  seller_conditions: string;
-  seller_payment_days: number;
-  identity_thresholds: { currency: string; amount?: number | null; cash?: number | null }[];
-}
-
-export type StaffRole = "manager" | "office" | "bookkeeper" | "clerk";
+/** A clerk is not shown the usual terms. */
+export type House = Omit<HouseReply, "usual_terms"> & { usual_terms?: Partial<Terms> };
 
 /** `sales` is to see the list of sales, and `read` to see the rest of the office. */
 export type Ability = "sales" | "read" | "change" | "manage";

@@ -1,6 +1,7 @@
 // What the public has asked for: condition reports and valuations.
 
 import { useList } from "../../api";
+import type { EnquiryReply } from "../../api/schema";
 import {
   Card,
   DataTable,
@@ -17,7 +18,7 @@ import {
   withQuery,
 } from "../../ui";
 import { EnquiryDialog } from "./EnquiryDialog";
-import { type Enquiry, subjectOf } from "./enquiry";
+import { subjectOf } from "./enquiry";
 import "./enquiries.css";
 
 const TABS = [
@@ -27,10 +28,10 @@ const TABS = [
 
 export function Enquiries({ params }: ViewProps) {
   const state = params.state === "answered" ? "answered" : "open";
-  const { data, error } = useList<Enquiry>(`/enquiries?state=${state}`, { poll: true });
+  const { data, error } = useList<EnquiryReply>(`/enquiries?state=${state}`, { poll: true });
   const query = useSearchParams();
   const here = `${usePath()}?${query}`;
-  const addressOf = ({ enquiry }: Enquiry) => withQuery(here, { enquiry });
+  const addressOf = ({ enquiry }: EnquiryReply) => withQuery(here, { enquiry });
   const opened = data?.find(({ enquiry }) => String(enquiry) === query.get("enquiry"));
   return (
     <Page title="Enquiries" tabs={<Tabs label="Enquiries" tabs={TABS} />}>

@@ -1,9 +1,10 @@
 import { useEffect, useState } from "react";
 import { api, segment } from "../../api";
+import type { EnquiryReply } from "../../api/schema";
 import { Button, confirm, Dialog, Facts, FormDialog, Link, Notice, TextArea, to, toast, useForm, When } from "../../ui";
-import { type Enquiry, subjectOf } from "./enquiry";
+import { subjectOf } from "./enquiry";
 
-export function EnquiryDialog({ enquiry, onClose }: { enquiry: Enquiry; onClose: () => void }) {
+export function EnquiryDialog({ enquiry, onClose }: { enquiry: EnquiryReply; onClose: () => void }) {
   const path = `/enquiries/${segment(enquiry.enquiry)}`;
   const form = useForm({
     draft: `enquiry:${enquiry.enquiry}`,
@@ -58,7 +59,7 @@ export function EnquiryDialog({ enquiry, onClose }: { enquiry: Enquiry; onClose:
   );
 }
 
-function Question({ enquiry, path }: { enquiry: Enquiry; path: string }) {
+function Question({ enquiry, path }: { enquiry: EnquiryReply; path: string }) {
   const { name, email, phone, at, sale, lot, message, photographs } = enquiry;
   const numbers = Array.from({ length: photographs }, (_, place) => place + 1);
   return (

@@ -2,11 +2,11 @@
 
 import { counted } from "../../../pages/shared/staff-words.js";
 import { useQuery, useSession } from "../../api";
+import type { Today } from "../../api/schema";
 import { ButtonLink, Card, Columns, Link, Loaded, Money, Page, Redirect, Stack, Stat, Stats } from "../../ui";
 import { HealthVerdict } from "../settings/Health";
 import { NextSales } from "./NextSales";
 import { Tasks } from "./Tasks";
-import type { Today } from "./today";
 import { UnsavedWork } from "./UnsavedWork";
 import "./home.css";
 

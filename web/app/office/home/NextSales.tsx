@@ -1,6 +1,6 @@
 import { counted, inWords } from "../../../pages/shared/staff-words.js";
+import type { Today } from "../../api/schema";
 import { Badge, Card, Empty, formatTime, Link, TwoLines, to } from "../../ui";
-import type { Today } from "./today";
 
 const MOST_SHOWN = 8;
 

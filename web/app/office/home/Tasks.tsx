@@ -1,7 +1,7 @@
 import { counted } from "../../../pages/shared/staff-words.js";
 import { useSession } from "../../api";
+import type { Today } from "../../api/schema";
 import { Card, Icon, type IconName, Link, TwoLines, to } from "../../ui";
-import type { Today } from "./today";
 
 interface Task {
   icon: IconName;

@@ -1,11 +1,12 @@
-import { type House, useSession } from "../../api";
+import { useSession } from "../../api";
+import type { IdentityThreshold } from "../../api/schema";
 import { Button, MoneyField, TextField } from "../../ui";
 
-type Thresholds = House["identity_thresholds"];
+type Thresholds = IdentityThreshold[];
 
 export function IdentityThresholds({ value, onChange }: { value: Thresholds; onChange: (value: Thresholds) => void }) {
   const { currency: usualCurrency } = useSession();
-  const change = (place: number, changes: Partial<Thresholds[number]>) =>
+  const change = (place: number, changes: Partial<IdentityThreshold>) =>
     onChange(value.map((threshold, at) => (at === place ? { ...threshold, ...changes } : threshold)));
   return (
     <>

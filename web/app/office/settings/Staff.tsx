@@ -1,8 +1,8 @@
 // The staff and their roles.
 
 import { inWords } from "../../../pages/shared/staff-words.js";
-import { act, list, post, type StaffRole, segment, useList } from "../../api";
-import type { StaffCode, StaffReply } from "../../api/schema";
+import { act, list, post, segment, useList } from "../../api";
+import type { StaffCode, StaffReply, StaffRole } from "../../api/schema";
 import {
   Badge,
   Button,

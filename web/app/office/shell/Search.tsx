@@ -3,24 +3,12 @@
 import { useEffect, useState } from "react";
 import { inWords } from "../../../pages/shared/staff-words.js";
 import { explain, get, type ListPage } from "../../api";
+import type { SearchHit } from "../../api/schema";
 import { Badge, Icon, Modal, navigate, TwoLines, to, withQuery } from "../../ui";
 import { Listbox, useListbox } from "../../ui/Listbox";
 import { useSuggestions } from "../../ui/useSuggestions";
 
 const INVITATION = "Find a client, paddle, lot, item or invoice";
-
-interface Found {
-  kind: string;
-  title: string;
-  detail: string;
-  client?: string;
-  sale?: string;
-  lot?: string;
-  paddle?: number;
-  item?: string;
-  consignment?: string;
-  number?: string;
-}
 
 export function Search() {
   const [isOpen, setOpen] = useState(false);
@@ -90,10 +78,10 @@ function SearchDialog({ onClose }: { onClose: () => void }) {
 }
 
 async function search(q: string) {
-  return (await get<ListPage<Found>>(withQuery("/search", { q }))).items;
+  return (await get<ListPage<SearchHit>>(withQuery("/search", { q }))).items;
 }
 
-function addressOf({ kind, client, sale, lot, paddle, item, consignment, number }: Found) {
+function addressOf({ kind, client, sale, lot, paddle, item, consignment, number }: SearchHit) {
   if (kind === "paddle" && sale && paddle) return to.paddle(sale, paddle);
   if (kind === "lot" && sale && lot) return to.lot(sale, lot);
   if (kind === "item" && item) return to.item(item);
