@@ -1,4 +1,13 @@
-import { createContext, type ReactNode, useContext, useEffect, useId, useLayoutEffect, useRef } from "react";
+import {
+  createContext,
+  type ReactNode,
+  type SyntheticEvent,
+  useContext,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useRef,
+} from "react";
 import { createPortal } from "react-dom";
 import { capitalised } from "../../pages/shared/staff-words.js";
 import { Button } from "./Button";
@@ -62,12 +71,14 @@ export interface ModalProps {
   className?: string;
   label?: string;
   labelledBy?: string;
+  /** Esc then only calls `onClose`, which may leave it open. */
+  isHeld?: boolean;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** The browser's own modal dialog, which traps the focus. It is open for as long as it is drawn. */
-export function Modal({ className, label, labelledBy, onClose, children }: ModalProps) {
+export function Modal({ className, label, labelledBy, isHeld, onClose, children }: ModalProps) {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = element.current;
@@ -82,6 +93,11 @@ export function Modal({ className, label, labelledBy, onClose, children }: Modal
       dialog.close();
     };
   }, []);
+  const hold = (event: SyntheticEvent) => {
+    if (!isHeld || event.defaultPrevented) return;
+    event.preventDefault();
+    onClose();
+  };
   return createPortal(
     <dialog
       ref={element}
@@ -89,6 +105,9 @@ export function Modal({ className, label, labelledBy, onClose, children }: Modal
       tabIndex={-1}
       aria-label={label}
       aria-labelledby={labelledBy}
+      // A browser lets a page refuse `cancel` only once in a row, so the key is caught first.
+      onKeyDown={(event) => event.key === "Escape" && event.currentTarget.contains(event.target as Node) && hold(event)}
+      onCancel={(event) => event.target === event.currentTarget && hold(event)}
       onClose={(event) => event.target === event.currentTarget && onClose()}
     >
       <CloseContext.Provider value={onClose}>{children}</CloseContext.Provider>
@@ -97,7 +116,7 @@ export function Modal({ className, label, labelledBy, onClose, children }: Modal
   );
 }
 
-export interface DialogProps {
+export interface DialogProps extends Pick<ModalProps, "isHeld"> {
   title: string;
   wide?: boolean;
   /** By default a Close button. With `null`, the children bring their own body and footer. */
@@ -107,12 +126,12 @@ export interface DialogProps {
   children?: ReactNode;
 }
 
-export function Dialog({ title, wide, footer, onClose, children }: DialogProps) {
+export function Dialog({ title, wide, footer, isHeld, onClose, children }: DialogProps) {
   const closeOpened = useCloseDialog();
   const close = onClose ?? closeOpened;
   const headingId = useId();
   return (
-    <Modal className={classes("dialog", wide && "wide")} labelledBy={headingId} onClose={close}>
+    <Modal className={classes("dialog", wide && "wide")} labelledBy={headingId} isHeld={isHeld} onClose={close}>
       <div className="dialog-header">
         <h2 id={headingId}>{title}</h2>
         <button type="button" className="button small ghost" aria-label="Close this dialog" onClick={close}>

@@ -49,12 +49,14 @@ export interface FormDialogProps extends SharedProps {
   onClose?: () => void;
 }
 
-/** It closes once it is saved. Esc keeps what was typed for the next time, and Cancel discards it. */
+/** It closes once it is saved. Esc keeps what was typed, as a draft or by staying open. Cancel discards it. */
 export function FormDialog({ form, title, wide, onClose, extra, children, ...button }: FormDialogProps) {
   const closeOpened = useCloseDialog();
   const close = onClose ?? closeOpened;
   const onSubmit = useSubmission(form, button.submit, { title, close });
+  const wouldLoseWork = form.isDirty && !form.keepsDraft && !form.isSubmitting;
   const putAside = () => {
+    if (wouldLoseWork) return toastFailure(new Error("This is not saved. To discard it, press Cancel."));
     if (form.isDirty && form.keepsDraft && !form.isSubmitting)
       toast("Kept as a draft. Open it again to finish and save it.");
     close();
@@ -64,7 +66,7 @@ export function FormDialog({ form, title, wide, onClose, extra, children, ...but
     close();
   };
   return (
-    <Dialog title={title} wide={wide} footer={null} onClose={putAside}>
+    <Dialog title={title} wide={wide} footer={null} isHeld={wouldLoseWork} onClose={putAside}>
       <form className="dialog-form" onSubmit={onSubmit}>
         <div className="dialog-body">
           <Restored form={form} />

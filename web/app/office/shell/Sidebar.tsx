@@ -9,7 +9,8 @@ const HOME = "/office";
 
 export function Sidebar({ onChoose }: { onChoose: () => void }) {
   const { house, can } = useSession();
-  const path = usePath().replace("/office/consignments", "/office/stock");
+  // Two views are not below their entries.
+  const path = usePath().replace("/office/consignments", "/office/stock").replace("/office/new-sale", "/office/sales");
   const isAllowed = ({ needs = "read" }: NavLink) => can(needs);
   const entries = nav
     .filter(isAllowed)

@@ -23,6 +23,9 @@ export function Pager({ view, range, onPrevious, onNext, pages }: PagerProps) {
     const table = event.currentTarget.closest(".data-table");
     if (table && table.getBoundingClientRect().top < 0) table.scrollIntoView();
   };
+  /** The first row that is shown stays in view. */
+  const resize = (rows: number) =>
+    view.change({ rows, page: pages && Math.floor(((pages.current - 1) * view.pageSize) / rows) + 1 });
   return (
     <div className="pager">
       <span className="quiet" role="status">
@@ -32,7 +35,7 @@ export function Pager({ view, range, onPrevious, onNext, pages }: PagerProps) {
         name="page-rows"
         aria-label="Rows on a page"
         value={view.pageSize}
-        onChange={({ target }) => view.change({ rows: target.value })}
+        onChange={({ target }) => resize(Number(target.value))}
       >
         {sizes.map((size) => (
           <option key={size} value={size}>
