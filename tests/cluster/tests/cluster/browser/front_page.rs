@@ -22,7 +22,8 @@ async fn sales_are_pictured_by_their_dearest_lots_even_without_scripts() {
     for (place, estimate) in [20_000, 80_050, 900_000, 990_000].into_iter().enumerate() {
         lots[place]["estimate_low"] = estimate.into();
     }
-    let sale = open_sale(&cluster, json!({}), lots).await;
+    let long_title = "Antiques, Collectables, Jewellery, Militaria and General Household Effects from Three Estates";
+    let sale = open_sale(&cluster, json!({"title": long_title}), lots).await;
     for lot in 1..=3 {
         upload_picture(&sale.api, &sale.path(&format!("/lots/{lot}/photographs")), 60 + lot).await;
     }
