@@ -473,15 +473,8 @@ entry-kind = { $kind ->
    *[other] { "" }
 }
 balance-and = { $earlier } and { $later }
-# $whom is "them" when the office reads it.
-balance-owing = { $whom ->
-    [them] They owe { $sums }.
-   *[you] You owe { $sums }.
-}
-balance-owed = { $whom ->
-    [them] The house owes them { $sums }.
-   *[you] The house owes you { $sums }.
-}
+balance-owing = You owe { $sums }.
+balance-owed = The house owes you { $sums }.
 balance-none = Nothing is owed.
 entries-none = Nothing has been billed or paid yet.
 entry-reversed = Reversed
@@ -490,7 +483,6 @@ heading-when = When
 heading-amount = Amount
 heading-number = Number
 heading-sale = Sale
-heading-to-seller = To the seller
 field-telephone = Telephone
 field-address = Address
 field-country = Country
@@ -539,20 +531,15 @@ history-state = { $code ->
 
 ## Tables
 
-# Only the office's tables have other nouns.
 table-rows = { $noun ->
-    [line] lines
     [statement] statements
     [bid] bids
     [watched_lot] watched lots
     [invoice] invoices
     [sale] sales
     [item] items
-   *[other] { $noun }s
+   *[line] lines
 }
 table-search = Search { table-rows }
-table-empty = No { table-rows } yet.
 table-no-match = No { table-rows } match.
 table-range = { $from }–{ $to } of { $total } { table-rows }
-table-page = Page
-table-page-number = Page { $number }

@@ -11,8 +11,8 @@ export function balancesInWords(balances: Balance[]) {
       .map(({ currency, balance }) => exact(currency, Math.abs(balance)))
       .reduce((earlier, later) => (earlier ? phrase("balance-and", { earlier, later }) : later), "");
   const sentences = [
-    sums(1) && phrase("balance-owing", { whom: "you", sums: sums(1) }),
-    sums(-1) && phrase("balance-owed", { whom: "you", sums: sums(-1) }),
+    sums(1) && phrase("balance-owing", { sums: sums(1) }),
+    sums(-1) && phrase("balance-owed", { sums: sums(-1) }),
   ];
   return sentences.filter(Boolean).join(" ") || phrase("balance-none");
 }

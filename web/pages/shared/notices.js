@@ -1,4 +1,4 @@
-// What the house tells everyone: its name and logo, and its notices.
+// What the house tells everyone: its notices.
 
 import { make } from "./dom.js";
 
@@ -35,9 +35,4 @@ export function notices(house, names) {
   return noticesOf(house, names).map(({ heading, text }) =>
     make("details", {}, make("summary", {}, heading), make("p", { className: "prose" }, text)),
   );
-}
-
-/** @param {House} house */
-export function logo({ logo_url }) {
-  return logo_url ? make("img", { src: `${logo_url}/480.jpg`, alt: "", className: "logo" }) : "";
 }

@@ -41,11 +41,6 @@ export function picture(address, width, priority = "low") {
   return whole;
 }
 
-/** @param {string} address */
-export function thumbnail(address) {
-  return picture(address, WIDTHS.row);
-}
-
 /** Every pixel that was stored. @param {string} address @param {string} alt */
 export function fullPicture(address, alt) {
   return make("img", { src: `${address}/2400.jpg`, alt, decoding: "async" });
