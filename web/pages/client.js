@@ -24,6 +24,7 @@
  * @property {string[]} [images]
  * @property {string | null} [tax_scheme]
  * @property {boolean} [royalty] Its buyer pays the artist's resale royalty
+ * @property {string} [artist]
  * @property {string} [category]
  * @property {string} [condition]
  * @property {string} [dimensions]

@@ -199,6 +199,7 @@ impl Drawer<'_> {
             "image": card.images.iter().map(|image| format!("{}{image}/1600.jpg", self.origin)).collect::<Vec<_>>(),
         });
         let particulars = [
+            (say!(self.words, fact_artist), entry.particulars.artist.clone()),
             (say!(self.words, fact_category), entry.particulars.category.clone()),
             (say!(self.words, fact_dimensions), entry.particulars.dimensions.clone()),
             (say!(self.words, fact_quantity), entry.particulars.quantity.map(|quantity| quantity.to_string())),

@@ -167,7 +167,9 @@ export class Catalogue {
 
   /** @param {Lot} lot */
   #wordsOf(lot) {
-    const written = [phrase("lot-number", { lot: lot.lot }), lot.title, lot.description, lot.category].join(" ");
+    const written = [phrase("lot-number", { lot: lot.lot }), lot.title, lot.artist, lot.description, lot.category].join(
+      " ",
+    );
     const known = this.#words.get(lot);
     const words = known?.written === written ? known : { written, folded: fold(written) };
     this.#words.set(lot, words);

@@ -43,7 +43,7 @@ export function chargesOf(lot, visit) {
   }
 }
 
-/** Those that it has, each with its name. @param {Lot & {artist?: string}} lot */
+/** Those that it has, each with its name. @param {Lot} lot */
 export function factsOf({ artist, category, dimensions, quantity, condition }) {
   const facts = [
     [phrase("fact-artist"), artist],

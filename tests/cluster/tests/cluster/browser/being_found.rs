@@ -31,7 +31,7 @@ fn taxed_terms() -> Value {
 fn mixed_lots() -> Value {
     json!([
         {"lot": "1", "title": "A Sèvres vase", "start": 10_000, "estimate_low": 15_000, "category": "Ceramics",
-         "dimensions": "24 cm high", "quantity": 2, "condition": "One is cracked"},
+         "artist": "Dodin", "dimensions": "24 cm high", "quantity": 2, "condition": "One is cracked"},
         {"lot": "2", "title": "A bracket clock", "start": 10_000, "estimate_low": 90_000, "category": "Clocks"},
         {"lot": "3", "title": "A Meissen vase", "start": 10_000, "estimate_low": 60_000, "category": "Ceramics"},
     ])
@@ -80,7 +80,7 @@ async fn a_drawn_page_stays_until_bidding_comes_alive_and_says_the_same_of_a_lot
         "Closes Friday 8 January 2100, 19:00 GMT",
         "Buyer’s premium 25%, then 12.5% on the part above £1,000",
         "VAT of 20% is added to the premium.",
-        "Category Ceramics Dimensions 24 cm high Quantity 2 Condition One is cracked",
+        "Artist Dodin Category Ceramics Dimensions 24 cm high Quantity 2 Condition One is cracked",
     ];
 
     block(&phone, &["*/v1/sales*"]).await;
