@@ -24,7 +24,7 @@ async fn a_reload_keeps_the_sale_and_blocked_storage_is_named_and_stops_no_bid()
     phone.await_text("#account", "Paddle 101").await;
 
     phone.preload(WITH_STORAGE_BLOCKED).await;
-    phone.visit(&format!("/office#token={ADMIN_TOKEN}")).await;
+    phone.visit(&format!("/office/sales#token={ADMIN_TOKEN}")).await;
     phone.await_text("#sales", "Evening Sale").await;
     phone.visit(&link("bid", &sale, &bidder.token)).await;
     phone.await_text("#storage", "blocks cookies and storage").await;

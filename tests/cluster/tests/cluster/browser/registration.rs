@@ -2,9 +2,7 @@
 
 use serde_json::json;
 
-use super::{
-    Browser, NO_WORKER, Screen, accessibility::assert_controls_are_named, bid, link, open_sale, take_turn, vases,
-};
+use super::{Browser, NO_WORKER, Screen, accessibility::assert_controls_are_named, bid, open_sale, take_turn, vases};
 use gavel_cluster_tests::{ADMIN_TOKEN, Cluster, assert_has};
 
 #[tokio::test]
@@ -25,13 +23,14 @@ async fn someone_asks_to_register_is_approved_by_the_office_and_signs_in_elsewhe
     assert!(phone.probe("usable", json!(["#bid"])).await.is_null());
 
     let office = Browser::start(&mut cluster, Screen::Desktop).await;
-    office.visit(&link("office", &sale, ADMIN_TOKEN)).await;
+    office.visit(&format!("/office/sales/{}/bidders#token={ADMIN_TOKEN}", sale.id)).await;
     office.await_text("#bidders", "Ada Marsh ada@example.com").await;
     assert!(!office.address().await.contains(ADMIN_TOKEN));
-    office.click("#bidders button.approve").await;
+    office.press_in_row("Ada Marsh", "Approve").await;
     phone.await_text("#bid", "Bid £100").await;
 
-    office.click_words("#bidders button", "Sign-in link").await;
+    office.press_button("More for Ada Marsh").await;
+    office.press_button("Sign-in link").await;
     office.await_text("#bidder-link", "token=").await;
     let sign_in_link = office.text("#bidder-link").await;
     let (sent_to_server, fragment) = sign_in_link.split_once('#').unwrap();
