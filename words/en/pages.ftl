@@ -431,6 +431,7 @@ item-costs-more = The charges are { $amount } more than it fetched
 item-payment = { $stage ->
     [awaiting_buyer] You are paid once the buyer has paid
     [due] The house is due to pay you
+    [settled] Paid to you, or set against what you owed
    *[paid] The house has paid you
 }
 item-payment-expected = Expected by { $date }

@@ -107,7 +107,7 @@ function Estimate({ item }: { item: OwnItem }) {
   const estimate = money.estimate(item);
   return (
     <TwoLines
-      main={estimate || <span className="quiet">{phrase("item-no-estimate")}</span>}
+      main={<span className={estimate ? "money" : "money quiet"}>{estimate || phrase("item-no-estimate")}</span>}
       note={item.reserve ? phrase("item-reserve", { amount: money.format(item.reserve) }) : phrase("reserve-none")}
     />
   );
@@ -145,5 +145,7 @@ function Payment({ item: { payment, currency, shares_lot_with } }: { item: OwnIt
     phrase("item-net", { amount, others: shares_lot_with }),
     statement,
   ];
-  return <TwoLines main={phrase("item-payment", { stage })} note={notes.filter(Boolean).join(" · ")} />;
+  // With no payout, the proceeds may have paid their own invoices.
+  const told = stage === "paid" && !paid_at ? "settled" : stage;
+  return <TwoLines main={phrase("item-payment", { stage: told })} note={notes.filter(Boolean).join(" · ")} />;
 }

@@ -179,11 +179,40 @@ async fn a_consignor_follows_an_item_from_stock_to_payment_and_a_statement_reads
     desktop.await_text("#own-account", "£450.00 in your favour").await;
     assert_sound(&desktop).await;
 
-    admin
-        .act("/v1/clients/ada", json!({"action": "refund", "currency": "GBP", "amount": 45_000, "method": "cash"}))
-        .await;
+    let bank = json!({"bank": {"holder": "A Marsh", "account": "12345678", "code": "20-00-00"}});
+    admin.put("/v1/clients/ada/bank", &bank).await;
+    sale.act(json!({"id": "pay", "action": "pay_out"})).await;
     desktop.reload().await;
     desktop.await_text("#own-account", "£450.00 paid to you").await;
+    desktop.await_text("main", "Nothing is owed. The house pays you into the account that ends 5678.").await;
     go_to(&desktop, "Selling", "/account/selling").await;
-    desktop.await_text("#own-items", "The house has paid you").await;
+    desktop.await_text("#own-items", "The house has paid you On").await;
+}
+
+#[tokio::test]
+async fn a_seller_whose_proceeds_paid_their_own_invoice_is_not_told_that_money_was_sent() {
+    let _turn = take_turn().await;
+    let mut cluster = Cluster::up(Plan::ONE_OF_EACH).await;
+    let admin = cluster.admin();
+    admin.post("/v1/clients", &json!([{"id": "ada", "name": NAME, "email": ADA, "seller_code": "ADA"}])).await;
+    let mut lots = vases(2);
+    lots[0]["seller"] = "ADA".into();
+    let sale = open_sale(&cluster, json!({}), lots).await;
+    let [buyer] = sale.bidders().await;
+    bid_elsewhere(&sale, &buyer, "1", 10_000).await;
+    bid_elsewhere(&sale, &sale.register(ada()).await[0], "2", 30_000).await;
+    for lot in ["1", "2"] {
+        Staff::admin(&sale).on_lot(lot, json!({"action": "hammer"})).await;
+    }
+    sale.await_invoices(2).await;
+    let payment = json!({"action": "pay", "currency": "GBP", "amount": 10_000, "method": "cash"});
+    admin.act("/v1/clients/bidder-0", payment).await;
+    sale.act(json!({"id": "settle", "action": "settle"})).await;
+
+    let phone = Browser::start(&mut cluster, Screen::Phone).await;
+    sign_in(&phone, &cluster, "/account").await;
+    phone.await_text("#balance", "You owe £200.00.").await;
+    go_to(&phone, "Selling", "/account/selling").await;
+    phone.await_text("#own-items", "set against what you owed").await;
+    assert_sound(&phone).await;
 }
