@@ -224,8 +224,9 @@ async fn a_manager_imports_and_invites_clients_tests_the_mail_and_adds_a_clerk_w
     office.press_button("Send a test letter").await;
     office.fill_in("To", "mo@example.com").await;
     office.press_button("Send").await;
-    office.await_text("#message", "in the outbox").await;
+    office.await_text("dialog", "in the outbox").await;
     assert_axe_finds_nothing(&office).await;
+    office.press_button("Cancel").await;
 
     office.press_button("Settings").await;
     office.press_button("Staff").await;

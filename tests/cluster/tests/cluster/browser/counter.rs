@@ -11,7 +11,7 @@ use super::{
     take_turn,
 };
 use crate::money::{balance, hold, lot_of, on_sale, pay, set_bank};
-use gavel_cluster_tests::{ADMIN_TOKEN, Cluster, Plan, assert_has, printed};
+use gavel_cluster_tests::{ADMIN_TOKEN, Cluster, Plan, assert_has, eventually, printed};
 
 #[tokio::test]
 async fn staff_are_warned_of_large_sums_at_payment_and_hand_over_until_they_record_an_identity_check() {
@@ -99,15 +99,15 @@ async fn a_defaulter_loses_their_unpaid_lots_and_is_blocked_in_one_step() {
     office.press_button("Treat as a defaulter").await;
     office.await_text("dialog", "The spring sale: 2 lots 1. Vase 1 2. Vase 2").await;
     assert_sound(&office).await;
-    confirm(&office, "Cancel their lots").await;
+    confirm(&office, "Make the lots unsold").await;
     office.await_text("body", "ann has lost 2 lots, and is blocked").await;
 
     office.await_text("#outstanding", "£260.00").await;
     assert_has(&api.get("/v1/clients/ann").await, json!({"blocked": true}));
-    assert_eq!(balance(api, "ann").await, 0);
+    eventually("the credit note", async || balance(api, "ann").await, |owed| *owed == 0).await;
     let states: Vec<_> = sale.lots().await.into_iter().map(|lot| lot["state"].clone()).collect();
     assert_eq!(states, ["passed", "passed", "sold"]);
-    cluster.take_letter("sam@example.com", "cancelled").await;
+    cluster.take_letter("sam@example.com", "lot 1 has fallen through").await;
 }
 
 #[tokio::test]
@@ -192,6 +192,7 @@ async fn ticked_invoices_are_printed_and_mailed_and_only_ticked_debtors_are_remi
     office.await_text(".sums", "Hammer price £100.00 Premium £25.00").await;
     assert_sound(&office).await;
 
+    office.press_button("Money").await;
     office.press_button("Debts").await;
     office.tick_row("bob").await;
     office.press_button("Remind these").await;

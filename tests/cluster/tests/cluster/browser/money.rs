@@ -46,7 +46,9 @@ pub async fn assert_saved(office: &Browser, extension: &str, expected: &[&str]) 
 
 pub async fn begin_payment(office: &Browser, amount: &str, method: &str) {
     office.press_button("Take a payment").await;
-    office.fill_in("Amount", amount).await;
+    // Typing replaces the sum that is suggested.
+    office.await_probe("hasFocus", json!(["dialog [name=amount]"]), |has| *has == true).await;
+    office.press(amount).await;
     office.select("Method", method).await;
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use fantoccini::key::Key;
 use image::{ImageFormat, Rgb, RgbImage};
 use serde_json::{Value, json};
 
@@ -38,7 +39,7 @@ async fn set_the_house_up(api: &Api) {
 
 async fn take_goods_in(phone: &Browser, cluster: &Cluster) {
     phone.visit(&format!("/office/stock/new#token={ADMIN_TOKEN}")).await;
-    phone.pick("Seller", SELLER, "as a new client").await;
+    phone.pick("Seller", SELLER, "Add “Sam").await;
     phone.fill_in("Email", "sam@example.com").await;
     confirm(phone, "Add the client").await;
     phone.await_no_dialog().await;
@@ -48,6 +49,8 @@ async fn take_goods_in(phone: &Browser, cluster: &Cluster) {
         phone.fill(&format!("#item-{number} [name=title]"), title).await;
         phone.fill(&format!("#item-{number} [name=estimate_low]"), estimates[0]).await;
         phone.fill(&format!("#item-{number} [name=estimate_high]"), estimates[1]).await;
+        // It must not take in a list that is half typed.
+        phone.press(&Key::Enter).await;
         phone.press_button("Add another item").await;
     }
     phone.reload().await;
@@ -82,7 +85,7 @@ async fn number_the_lots_and_open(office: &Browser) {
     office.await_no_text("main", "provisional numbers").await;
     office.click("#open-sale").await;
     office.click_words("dialog button", "Open the sale").await;
-    office.await_text("#sale-state", "open").await;
+    office.await_text("#sale-state", "running").await;
 }
 
 /// Ada buys lot 1, and the others pass.
@@ -180,7 +183,7 @@ async fn goods_go_from_the_counter_with_no_sale_yet_through_two_sales_to_a_paid_
     office.press_button("Return note").await;
     assert_saved(&office, "pdf", &["C1-3", STOOL]).await;
     office.await_text("#history li:first-child", "Returned to its seller").await;
-    for line in ["Received, and put at Bay 2", "lot 3 of spring", "lot 2 of autumn"] {
+    for line in ["Received, and put at Bay 2", "lot 3 of The spring sale", "lot 2 of The autumn sale"] {
         office.await_text("#history", line).await;
     }
     assert_sound(&office).await;

@@ -2,7 +2,7 @@
 
 import { counted } from "../../../../pages/shared/staff-words.js";
 import { ApiError, type Send } from "../../../api";
-import type { Counter, Defaulted } from "../../../api/schema";
+import type { Counter, Settled } from "../../../api/schema";
 import { CheckboxField, FormDialog, Notice, openDialog, showWarnings, useForm } from "../../../ui";
 import { type Account, readCounter } from "../account";
 import { salePath } from "../sale";
@@ -44,9 +44,9 @@ function DefaulterDialog({ account, buyer, sale }: { account: Account; buyer: Co
     onSubmit: async (ticks, send) => {
       const chosen = forfeits.filter((forfeit) => ticks[forfeit.sale]);
       if (!chosen.length) throw new Error("Tick each sale in which they lose their unpaid lots.");
-      const replies: Defaulted[] = [];
+      const replies: Settled[] = [];
       for (const forfeit of chosen) replies.push(...(await cancel(forfeit, send)));
-      const lots = counted(replies.flatMap(({ cancelled }) => cancelled).length, "lot");
+      const lots = counted(replies.flatMap(({ cancelled = [] }) => cancelled).length, "lot");
       showWarnings(
         `${buyer.name} has lost ${lots}${account.rehearsal ? "" : ", and is blocked"}.`,
         replies.flatMap(({ warnings }) => warnings),
@@ -54,8 +54,9 @@ function DefaulterDialog({ account, buyer, sale }: { account: Account; buyer: Co
     },
   });
   return (
-    <FormDialog form={form} title={`Treat ${buyer.name} as a defaulter`} submit="Cancel their lots" danger>
-      <fieldset className="tick-list">
+    <FormDialog form={form} title={`Treat ${buyer.name} as a defaulter`} submit="Make the lots unsold" danger>
+      {/* With the focus on a tick, a stray Enter would send the form. */}
+      <fieldset className="tick-list focus-rest" tabIndex={-1} data-autofocus>
         <legend>Unpaid lots that are still here</legend>
         {forfeits.map(({ sale, title, lots }) => (
           <CheckboxField
@@ -79,10 +80,10 @@ function DefaulterDialog({ account, buyer, sale }: { account: Account; buyer: Co
 }
 
 async function cancel({ sale, paddles }: Forfeit, send: Send) {
-  const replies: Defaulted[] = [];
+  const replies: Settled[] = [];
   for (const paddle of paddles) {
     try {
-      replies.push(await send<Defaulted>(salePath(sale), { action: "default", paddle }, { key: String(paddle) }));
+      replies.push(await send<Settled>(salePath(sale), { action: "default", paddle }, { key: String(paddle) }));
     } catch (error) {
       const isLastChance = !replies.length && paddle === paddles.at(-1);
       const hasNoLots = error instanceof ApiError && error.code === "nothing_owed";

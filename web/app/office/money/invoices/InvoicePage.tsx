@@ -54,7 +54,7 @@ function PaperOfSale({ sale, number }: { sale: SaleReply; number: string }) {
   const { invoice } = paper;
   const lots = paper.lots.map((lot) => (
     <Link key={lot} to={to.lot(sale.id, lot)}>
-      {lot}
+      Lot {lot}
     </Link>
   ));
   return (

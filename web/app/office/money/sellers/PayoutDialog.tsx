@@ -35,7 +35,8 @@ function PayoutDialog({ sale, owed }: { sale: SaleReply; owed: SellerReply[] }) 
     form.set({ hold: isPaid ? hold.filter((held) => held !== client) : [...hold, client] });
   return (
     <FormDialog form={form} title={`Pay the sellers of ${sale.title}`} submit="Record payouts">
-      <p role="status">
+      {/* With the focus on a tick, a stray Enter would send the form. */}
+      <p className="focus-rest" role="status" tabIndex={-1} data-autofocus>
         This records <strong>{totalToPay(paid, sale.currency)}</strong> as paid to {counted(paid.length, "seller")} by
         bank transfer. It sends no money: give the bank the file that then appears under Payouts.
       </p>
