@@ -33,9 +33,11 @@ export function Home() {
           <>
             <Figures {...work} />
             <Columns>
-              <NextSales sales={work.sales} />
               <Stack>
                 <Tasks {...work} />
+                <NextSales sales={work.sales} />
+              </Stack>
+              <Stack>
                 <UnsavedWork />
                 {can("change") && (
                   <Card title="Health" actions={<Link to="/office/settings/health">Processes</Link>}>
@@ -53,19 +55,19 @@ export function Home() {
 
 function Figures({ unpaid, uncollected, sellers_due, in_stock }: Today) {
   const { can } = useSession();
-  const people = (sums: Today["unpaid"]) => sums.reduce((total, { count }) => total + count, 0);
+  const countOf = (sums: Today["unpaid"]) => sums.reduce((total, { count }) => total + count, 0);
   return (
     <Stats>
       <Stat
         label="Buyers owe the house"
         value={<Sums sums={unpaid} />}
-        note={counted(people(unpaid), "buyer")}
+        note={counted(countOf(unpaid), "unpaid bill")}
         to="/office/money/debts"
       />
       <Stat
-        label="The house owes sellers"
+        label="To pay out to sellers"
         value={<Sums sums={sellers_due} />}
-        note={counted(people(sellers_due), "seller")}
+        note={`${counted(countOf(sellers_due), "seller")}, by their statements`}
         to="/office/money/refunds"
       />
       <Stat

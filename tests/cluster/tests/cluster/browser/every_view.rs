@@ -19,7 +19,7 @@ const EXPECTED: [&str; 12] = [
     "/office/consignments/C1",
     "/office/clients/ann/account",
     "/office/money/counter?client=ann",
-    "/office/money/accounts/payments",
+    "/office/money/accounts",
     "/office/enquiries/answered",
     "/office/settings/webhooks",
 ];
@@ -105,5 +105,5 @@ async fn no_link_leads_a_bookkeeper_to_a_refusal() {
     office.await_text("h1", "Today").await;
 
     let found = check_every_view(&office).await;
-    assert!(found.contains("/office/money/accounts/payments"), "{found:#?}");
+    assert!(found.contains("/office/money/accounts"), "{found:#?}");
 }

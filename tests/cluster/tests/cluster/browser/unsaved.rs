@@ -65,6 +65,25 @@ async fn one_save_keeps_every_setting_that_was_typed_even_before_leaving_and_a_r
 }
 
 #[tokio::test]
+async fn a_dialog_that_keeps_no_draft_stays_open_however_often_escape_is_pressed() {
+    let _turn = take_turn().await;
+    let mut cluster = Cluster::up(NO_WORKER).await;
+    let office = Browser::start(&mut cluster, Screen::Desktop).await;
+    office.visit(&format!("/office/mail#token={ADMIN_TOKEN}")).await;
+    office.press_button("Send a test letter").await;
+    office.press(&Key::Escape).await;
+    office.await_no_dialog().await;
+
+    office.press_button("Send a test letter").await;
+    office.fill_in("To", "ann@example.com").await;
+    for _ in 0..3 {
+        office.press(&Key::Escape).await;
+    }
+    office.await_text("dialog", "This is not saved").await;
+    assert_eq!(office.value_of("To").await, "ann@example.com");
+}
+
+#[tokio::test]
 async fn signing_out_asks_before_it_takes_drafts_off_the_computer() {
     let _turn = take_turn().await;
     let mut cluster = Cluster::up(NO_WORKER).await;

@@ -76,6 +76,7 @@ async fn the_office_creates_a_sale_adds_a_lot_for_a_new_seller_opens_it_and_take
     sale.act(json!({"id": "start", "action": "start"})).await;
     bid_elsewhere(&sale, &bidder, "1", 100_000).await;
     Staff::admin(&sale).on_lot("1", json!({"action": "hammer"})).await;
+    sale.act(json!({"id": "end", "action": "next"})).await;
     documents(&sale, 1).await;
 
     office.press_button("Today").await;
