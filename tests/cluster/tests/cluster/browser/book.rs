@@ -1,9 +1,13 @@
 //! The confidential book, on the bidder's, the clerk's and the office's pages.
 
-use gavel_cluster_tests::{ADMIN_TOKEN, Cluster, Sale, assert_has, eventually};
+use gavel_cluster_tests::{Cluster, Sale, assert_has, eventually};
 use serde_json::{Value, json};
 
-use super::{Browser, NO_WORKER, Screen, clerks_link, link, phone_of, take_turn, vases};
+use super::{
+    Browser, NO_WORKER, Screen, clerks_link, phone_of, take_turn,
+    two_sales::{turn_to, visit_stage},
+    vases,
+};
 
 /// The rules' tests put the same file to the server.
 const ROUNDING: &str = include_str!("../../../../../rules/tests/rules/rounding.json");
@@ -42,15 +46,15 @@ async fn a_maximum_is_shown_as_it_will_count_and_waits_for_a_clerk_who_can_start
     phone.await_text("#bid", "Raise your maximum").await;
 
     let desk = Browser::start(&mut cluster, Screen::Desktop).await;
-    desk.visit(&link("office", &sale, ADMIN_TOKEN)).await;
+    visit_stage(&desk, &sale, "catalogue").await;
     desk.await_text("#lots", "Highest in the book").await;
     desk.click("[aria-label='Edit lot 1']").await;
-    desk.choose("dialog [name=royalty]", "yes").await;
+    desk.tick("resale royalty").await;
     desk.click("dialog button.primary").await;
     desk.await_text("#message", "tell its bidders").await;
-    desk.click("details:has([name=starts_by_itself]) summary").await;
+    turn_to(&desk, "Terms").await;
     desk.click("[name=starts_by_itself]").await;
-    desk.click("#create").await;
+    desk.press_button("Save the terms").await;
     let saved = async || sale.api.get(&sale.path("")).await;
     let terms = eventually("the terms to be saved", saved, |terms| terms["starts_by_itself"] == true).await;
     assert_has(&terms, json!({"book": "confidential", "fair_warning_closes": false}));

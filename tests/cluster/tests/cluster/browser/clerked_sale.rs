@@ -10,18 +10,19 @@ use super::{
     Browser, Screen,
     accessibility::{assert_axe_finds_nothing, assert_controls_are_named},
     bid, take_turn,
+    two_sales::{choose_from_menu, drop_sheet, turn_to},
 };
 use gavel_cluster_tests::{ADMIN_TOKEN, Cluster, Plan, Sale};
 
 async fn create_sale(office: &Browser) {
-    office.visit(&format!("/office#token={ADMIN_TOKEN}")).await;
-    office.await_text("#health", "Ready").await;
-    office.fill("#new-title", "Winter Sale").await;
-    office.fill("#new-id", "winter").await;
-    office.choose("#new-format", "clerked").await;
-    office.click("details:has([name=tier_percent]) summary").await;
-    office.fill("[name=tier_percent]", "25").await;
-    office.click("details:has([name=countdown_ms]) summary").await;
+    office.visit(&format!("/office/settings/health#token={ADMIN_TOKEN}")).await;
+    office.await_text("main", "Ready").await;
+    office.click("a[href='/office/sales']").await;
+    office.press_button("New sale").await;
+    office.fill_in("Title", "Winter Sale").await;
+    office.fill_in("Name in links", "winter").await;
+    office.select("Format", "Clerked").await;
+    office.fill_in("Buyer’s premium", "25").await;
     assert_controls_are_named(office).await;
     assert_axe_finds_nothing(office).await;
     office.click("#create").await;
@@ -30,13 +31,12 @@ async fn create_sale(office: &Browser) {
 
 async fn import_sheets(office: &Browser, sale: &Sale) {
     let faulty = b"Lot,Title,Start\n1,A clock,300\n2,A rug,plenty\n";
-    office.choose_file("#catalogue-file", "faulty.csv", faulty).await;
+    turn_to(office, "Catalogue").await;
+    drop_sheet(office, "faulty.csv", faulty).await;
     office.await_text("#import-faults", "plenty").await;
     assert!(office.probe("usable", json!(["#import"])).await.is_null());
 
-    office
-        .choose_file("#catalogue-file", "catalogue.csv", include_bytes!("../../../../../examples/catalogue.csv"))
-        .await;
+    office.choose_file("#import-file", "catalogue.csv", include_bytes!("../../../../../examples/catalogue.csv")).await;
     office.await_text("#import-preview", "A brass telescope").await;
     assert!(sale.lots().await.is_empty());
     office.click("#import").await;
@@ -44,11 +44,13 @@ async fn import_sheets(office: &Browser, sale: &Sale) {
 
     let mut photograph = Cursor::new(Vec::new());
     RgbImage::from_pixel(64, 48, Rgb([120, 80, 40])).write_to(&mut photograph, ImageFormat::Png).unwrap();
+    turn_to(office, "Photographs").await;
     office.choose_file("#photograph-files", "1.png", photograph.get_ref()).await;
     office.await_text("#photograph-report", "1 photograph added").await;
 
-    office.choose_file("#bidders-file", "bidders.csv", include_bytes!("../../../../../examples/bidders.csv")).await;
-    office.click("#import-bidders").await;
+    turn_to(office, "Bidders").await;
+    drop_sheet(office, "bidders.csv", include_bytes!("../../../../../examples/bidders.csv")).await;
+    office.click("#import").await;
     office.await_text("#bidders", "Second Buyer").await;
 }
 
@@ -59,8 +61,8 @@ async fn follow_link(cluster: &mut Cluster, screen: Screen, office: &Browser, se
     browser
 }
 
-async fn phone_from_row(cluster: &mut Cluster, office: &Browser, row: usize) -> Browser {
-    office.click_words(&format!("#bidders tbody tr:nth-child({row}) button"), "Sign-in link").await;
+async fn phone_by_link(cluster: &mut Cluster, office: &Browser, name: &str) -> Browser {
+    choose_from_menu(office, &format!("More for {name}"), "Sign-in link").await;
     let phone = follow_link(cluster, Screen::Phone, office, "#bidder-link").await;
     office.click_words("dialog button", "Close").await;
     phone
@@ -91,13 +93,15 @@ async fn a_clerked_sale_runs_from_a_spreadsheet_to_a_downloaded_invoice() {
     office.click("#open-sale").await;
     office.click_words("dialog button", "Open the sale").await;
     office.await_text("#sale-state", "open").await;
+    turn_to(&office, "The day").await;
     office.fill("#clerk-name", "Rostrum").await;
     office.click("#add-clerk").await;
 
     let clerk = follow_link(&mut cluster, Screen::Desktop, &office, "#clerk-link").await;
     let room = follow_link(&mut cluster, Screen::Desktop, &office, "#room-link").await;
-    let first = phone_from_row(&mut cluster, &office, 1).await;
-    let second = phone_from_row(&mut cluster, &office, 2).await;
+    turn_to(&office, "Bidders").await;
+    let first = phone_by_link(&mut cluster, &office, "First Buyer").await;
+    let second = phone_by_link(&mut cluster, &office, "Second Buyer").await;
     let everyone = [&clerk, &room, &first, &second];
 
     clerk.await_text("#lot-title", "An oak longcase clock").await;
@@ -160,15 +164,19 @@ async fn a_clerked_sale_runs_from_a_spreadsheet_to_a_downloaded_invoice() {
     let text = sale.invoice_text(invoice).await;
     assert!(["First Buyer", "An oak longcase clock", "625.00"].iter().all(|words| text.contains(words)), "{text}");
 
-    office.await_text("#invoices", "Sent first@example.com").await;
+    turn_to(&office, "Overview").await;
     office.await_text("#outstanding", "£1,250").await;
+    turn_to(&office, "Invoices").await;
+    office.await_text("#invoices", "Sent first@example.com").await;
     assert_controls_are_named(&office).await;
     assert_axe_finds_nothing(&office).await;
-    office.click("#invoices .pay").await;
-    office.choose("dialog [name=method]", "card").await;
-    office.click_words("dialog button", "Record the payment").await;
+    office.press_in_row("First Buyer", "Mark paid").await;
+    office.select("Method", "Card").await;
+    office.press_button("Record the payment").await;
+    turn_to(&office, "Overview").await;
     office.await_text("#outstanding", "£625").await;
-    office.click("#export-results").await;
+    turn_to(&office, "Results").await;
+    choose_from_menu(&office, "Export", "Results, CSV").await;
     let results = String::from_utf8(office.await_download("csv").await.1).unwrap();
     assert!(results.contains("A Persian rug"), "{results}");
     for browser in everyone {

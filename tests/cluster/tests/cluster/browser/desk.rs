@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 use super::{
     Browser, NO_WORKER, Screen,
     accessibility::{assert_axe_finds_nothing, assert_controls_are_named},
-    bid_elsewhere, link, open_sale, take_turn, vases,
+    bid_elsewhere, open_sale, take_turn,
+    two_sales::{choose_from_menu, turn_to, visit_stage},
+    vases,
 };
 use gavel_cluster_tests::{ADMIN_TOKEN, Cluster, Sale, Staff, assert_has};
 
@@ -21,15 +23,15 @@ async fn enter(office: &Browser, selector: &str, keys: &str) {
 }
 
 async fn confirm(office: &Browser, label: &str) {
-    office.click_words("dialog button.primary", label).await;
+    office.click_words("dialog :is(.primary, .solid)", label).await;
 }
 
 async fn close(office: &Browser) {
-    office.click_words("dialog button", "Close").await;
+    office.press_button("Close").await;
 }
 
 async fn visit_client(office: &Browser, id: &str, name: &str) {
-    office.visit(&format!("/office#client={id}&token={ADMIN_TOKEN}")).await;
+    office.visit(&format!("/office/clients/{id}#token={ADMIN_TOKEN}")).await;
     office.await_text("h1", name).await;
 }
 
@@ -50,7 +52,7 @@ async fn the_desk_finds_known_clients_by_keyboard_and_makes_a_client_only_of_som
     admin.post("/v1/clients", &clients).await;
     let sale = open_sale(&cluster, json!({}), vases(1)).await;
     let office = Browser::start(&mut cluster, Screen::Desktop).await;
-    office.visit(&link("office", &sale, ADMIN_TOKEN)).await;
+    visit_stage(&office, &sale, "bidders").await;
 
     office.click("#add-bidder").await;
     enter(&office, "#find-client", "01632 960001").await;
@@ -98,7 +100,7 @@ async fn the_desk_finds_known_clients_by_keyboard_and_makes_a_client_only_of_som
     office.click_words("#bidders button", "Ada Marsh").await;
     office.fill("dialog [name=address]", "2 Quay Street").await;
     confirm(&office, "Save").await;
-    office.await_text("#message", "Paddle 7 is saved").await;
+    office.await_toast("Paddle 7 is saved").await;
     office.click_words("#bidders button", "Ada Marsh").await;
     office.click_words("dialog a", "the client’s page").await;
     office.await_text("#details [name=address]", "2 Quay Street").await;
@@ -114,9 +116,9 @@ async fn a_clients_page_gives_them_a_paddle_even_where_a_stranger_has_their_id()
     let spring = Sale::draft(&admin, "spring", json!({"title": "Spring"}), vases(1)).await;
     evening.register(json!([{"id": "1", "name": "Ben Okafor", "email": "ben@example.com"}])).await;
     let office = Browser::start(&mut cluster, Screen::Desktop).await;
-    visit_client(&office, "1", "Ada Marsh").await;
+    visit_client(&office, "1/history", "Ada Marsh").await;
 
-    office.click("#give-paddle").await;
+    office.press_button("Give a paddle").await;
     office.choose("dialog [name=sale]", "spring").await;
     assert_axe_finds_nothing(&office).await;
     confirm(&office, "Give the paddle").await;
@@ -125,8 +127,8 @@ async fn a_clients_page_gives_them_a_paddle_even_where_a_stranger_has_their_id()
     close(&office).await;
     assert_has(&bidder_with(&spring, 101).await, json!({"client": "1", "name": "Ada Marsh"}));
 
-    office.click("#give-paddle").await;
-    office.fill("dialog [name=limit]", "500").await;
+    office.press_button("Give a paddle").await;
+    office.fill_in("Limit for one bid", "500").await;
     confirm(&office, "Give the paddle").await;
     office.await_text("#paddle-given", "102").await;
     assert_has(&bidder_with(&evening, 102).await, json!({"client": "1", "bid_limit": 50_000}));
@@ -135,7 +137,7 @@ async fn a_clients_page_gives_them_a_paddle_even_where_a_stranger_has_their_id()
 }
 
 async fn choose_who_stays(office: &Browser, name: &str) {
-    office.click_words("#standing button", "Join to another client").await;
+    choose_from_menu(office, "More", "Join to another client").await;
     office.fill("#find-client", name).await;
     office.click_words("#found-clients button", name).await;
 }
@@ -171,33 +173,37 @@ async fn staff_are_warned_of_what_a_merge_a_block_a_new_seller_a_sale_and_an_era
     office.await_text("dialog", "they keep paddle 101, and 103 takes no more bids").await;
     assert_eq!(admin.get("/v1/clients/twin").await["id"], "twin");
     confirm(&office, "Join them").await;
+    office.await_text("h1", "Ada Marsh").await;
+    office.await_no_dialog().await;
+    turn_to(&office, "History").await;
     office.await_text("#paddles", "103 Retired").await;
-    office.click_words("#standing button", "Block").await;
+    choose_from_menu(&office, "More", "Block").await;
     office.await_text("dialog", "Client ada (Ada Marsh) still leads lot 1").await;
     close(&office).await;
 
     visit_client(&office, "bo", "Bo Stone").await;
-    office.click_words("#standing button", "Erase").await;
+    choose_from_menu(&office, "More", "Erase").await;
     confirm(&office, "Erase").await;
     office.await_text("dialog .refusal", "Tick the box").await;
     office.click("dialog [name=even_if_blocked]").await;
     confirm(&office, "Erase").await;
     office.await_text("#erased", "Their details are erased").await;
 
-    office.visit(&link("office", &sale, ADMIN_TOKEN)).await;
+    visit_stage(&office, &sale, "bidders").await;
     office.await_text("#bidders", "103 Retired").await;
-    office.click("[aria-label='Edit lot 2']").await;
-    office.fill("dialog [name=seller]", "12").await;
+    turn_to(&office, "Catalogue").await;
+    office.press_button("Edit lot 2").await;
+    office.pick("Seller", "okafor", "Ben Okafor").await;
     confirm(&office, "Save the lot").await;
     office.await_text("dialog .refusal", "a bid from its new seller, client ben (Ben Okafor)").await;
     assert!(sale.lot("2").await["seller"].is_null());
     confirm(&office, "Save the lot").await;
-    office.await_text("#lots", "Lot 2 · seller 12").await;
+    office.await_text("#lots", "Vase 2 Ben Okafor 12").await;
 
-    office.click_words("#lots button", "Vase 3").await;
-    office.click_words("dialog button", "Sell after the sale").await;
-    office.fill("dialog [name=paddle]", "102").await;
-    office.fill("dialog [name=amount]", "200").await;
+    office.press_button("Vase 3").await;
+    office.press_button("Sell after the sale").await;
+    office.pick("Buyer", "102", "Paddle 102").await;
+    office.fill_in("Hammer price", "200").await;
     confirm(&office, "Review").await;
     confirm(&office, "Sell after the sale").await;
     office.await_text("dialog [role=alert]", "is below the reserve").await;

@@ -1,14 +1,17 @@
 //! The pages in a real browser, served by a real cluster.
 
+mod absentee;
 mod accessibility;
 mod being_found;
 mod bidding;
 mod book;
 mod by_words;
 mod calculations;
+mod catalogue;
 mod clerked_sale;
 mod clients;
 mod clocks;
+mod counter;
 mod desk;
 mod driver;
 mod engine;
@@ -23,6 +26,7 @@ mod pictures;
 mod registration;
 mod restore;
 mod scale;
+mod stock;
 mod terms;
 mod two_sales;
 mod unsaved;

@@ -1,10 +1,12 @@
 //! A long catalogue and a flood of prices. Times depend on the machine, so these bound the work that a page does.
 
+use fantoccini::key::Key;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use super::{
-    Browser, NO_WORKER, Screen, bid, bid_elsewhere, link, open_sale, phone_of, take_turn, two_sales::assert_sound,
+    Browser, NO_WORKER, Screen, bid, bid_elsewhere, link, open_sale, phone_of, take_turn,
+    two_sales::{assert_sound, choose_from_menu, visit_stage},
     vases,
 };
 use gavel_cluster_tests::{ADMIN_TOKEN, Cluster, Sale, assert_has};
@@ -57,34 +59,57 @@ async fn the_office_reaches_any_of_5000_lots_in_one_step_and_keeps_its_place() {
     lots[4320]["title"] = "A Sèvres écuelle".into();
     let sale = Sale::draft(&cluster.admin(), "evening", json!({}), lots).await;
     let office = Browser::start(&mut cluster, Screen::Desktop).await;
-    office.visit(&link("office", &sale, ADMIN_TOKEN)).await;
-    office.await_text("#lots .pager", "1–50 of 5,000 lots").await;
-    office.choose("#lots .pager select", "100").await;
+    visit_stage(&office, &sale, "catalogue").await;
+    office.await_text("#lots .pager", "1–25 of 5,000 lots").await;
+    office.choose("#lots .pager select:not([name=page-rows])", "200").await;
     office.await_text("#lots tbody tr:last-child", "Vase 5000").await;
 
-    office.fill("#lots [name=go-to]", "2345").await;
-    office.click_words("#lots button", "Go").await;
+    office.fill_in("Go to lot", &format!("2345{}", Key::Enter)).await;
     office.await_text("#lots .sought", "Vase 2345").await;
     office.choose("#lots [name=page-rows]", "100").await;
     office.click_words("#lots .sought button", "Edit").await;
     office.fill("dialog [name=title]", "A mended vase").await;
-    office.click_words("dialog button", "Save the lot").await;
+    office.press_button("Save the lot").await;
     office.await_text("#lots", "A mended vase").await;
+    office.await_no_dialog().await;
     office.reload().await;
     office.await_text("#lots .pager", "2,301–2,400 of 5,000 lots").await;
     assert_eq!(office.probe("count", json!(["#lots tbody tr"])).await, 100);
 
-    office.click("#remove-lots").await;
-    office.fill("dialog [name=lots]", "1, 3 to 4001").await;
-    office.click_words("dialog button", "Review").await;
+    choose_from_menu(&office, "More", "Remove lots").await;
+    office.fill_in("Lots", "1, 3 to 4001").await;
+    office.press_button("Review").await;
     office.await_text("dialog h2", "Remove 4,000 lots").await;
-    office.click_words("dialog button.primary", "Remove").await;
+    office.press_button("Remove").await;
     office.await_text("#lots .pager", "901–1,000 of 1,000 lots").await;
-    office.choose("#lots [name=page-rows]", "10").await;
+    office.choose("#lots [name=page-rows]", "25").await;
     assert_sound(&office).await;
-    office.fill("#lots [type=search]", "sevres").await;
+    office.fill_in("Search lots", "sevres").await;
     office.await_probe("count", json!(["#lots tbody tr"]), |rows| rows == 1).await;
-    office.await_text("#lots tbody", "Lot 4321").await;
+    office.await_text("#lots tbody", "4321").await;
+}
+
+#[tokio::test]
+async fn the_office_approves_all_the_applicants_among_6000_bidders_at_once_with_a_screenful_on_show() {
+    let _turn = take_turn().await;
+    let mut cluster = Cluster::up(NO_WORKER).await;
+    let sale = open_sale(&cluster, json!({}), vases(1)).await;
+    let bidder = |n: u32| json!({"id": format!("b{n}"), "name": format!("Buyer {n}"), "approved": n % 100 != 0});
+    sale.api.post(&sale.path("/bidders?tokens=false"), &(1..=6000).map(bidder).collect::<Value>()).await;
+    let office = Browser::start(&mut cluster, Screen::Desktop).await;
+    visit_stage(&office, &sale, "bidders").await;
+    office.await_text("#bidders .pager", "1–25 of 6,000 bidders").await;
+    office.await_text("#bidders tbody tr:first-child", "Buyer 100").await;
+    assert_eq!(office.probe("count", json!(["#bidders tbody tr"])).await, 25);
+
+    office.tick("Select these bidders").await;
+    office.press_button("Select all 6,000").await;
+    office.click_words(".bulk-bar button", "Approve").await;
+    office.await_text("dialog h2", "Approve 60 bidders").await;
+    office.press_button("Approve").await;
+    office.await_toast("60 bidders").await;
+    let bidders = sale.api.list(&sale.path("/bidders")).await;
+    assert_eq!(bidders.iter().filter(|bidder| bidder["approved"] == true).count(), 6000);
 }
 
 #[tokio::test]
@@ -101,7 +126,7 @@ async fn a_clients_page_shows_the_bids_of_every_page_of_their_history() {
     socket.expect_many(BIDS, json!({"type": "ack", "result": "accepted"})).await;
 
     let office = Browser::start(&mut cluster, Screen::Desktop).await;
-    office.visit(&format!("http://{}/office#client=bidder-0&token={ADMIN_TOKEN}", sale.api.address)).await;
+    office.visit(&format!("/office/clients/bidder-0/history#token={ADMIN_TOKEN}")).await;
     office.await_text("#own-bids .pager", "1–10 of 1,250").await;
     office.fill("#own-bids [type=search]", "Vase 1250").await;
     office.await_text("#own-bids tbody", "1250. Vase 1250").await;

@@ -23,52 +23,73 @@ pub async fn assert_sound(office: &Browser) {
 }
 
 /// Presses a dialog's main button, once the dialog has been checked.
-async fn confirm(office: &Browser, label: &str) {
-    office.await_text("dialog button.primary", label).await;
+pub async fn confirm(office: &Browser, label: &str) {
+    office.await_text("dialog :is(.primary, .solid)", label).await;
     assert_sound(office).await;
-    office.click_words("dialog button.primary", label).await;
+    office.click_words("dialog :is(.primary, .solid)", label).await;
 }
 
-async fn await_no_dialog(office: &Browser) {
-    office.await_probe("count", json!(["dialog"]), |dialogs| dialogs == 0).await;
+/// Signs in at one of a sale's pages, such as `catalogue` or `lots/2`.
+pub async fn visit_stage(office: &Browser, sale: &Sale, stage: &str) {
+    office.visit(&format!("/office/sales/{}/{stage}#token={ADMIN_TOKEN}", sale.id)).await;
+}
+
+pub async fn turn_to(office: &Browser, tab: &str) {
+    office.click_words(".tabs a", tab).await;
+    office.await_text(".tabs [aria-current]", tab).await;
+}
+
+pub async fn choose_from_menu(office: &Browser, menu: &str, item: &str) {
+    office.press_button(menu).await;
+    office.click_words("[role=menuitem]", item).await;
+}
+
+/// Opens the import of the stage that is on show, and gives it a file.
+pub async fn drop_sheet(office: &Browser, name: &str, contents: &[u8]) {
+    office.press_button("Import a spreadsheet").await;
+    office.choose_file("#import-file", name, contents).await;
 }
 
 async fn set_the_house_up(office: &Browser) {
-    office.visit(&format!("/office#token={ADMIN_TOKEN}")).await;
+    office.visit(&format!("/office/new-sale#token={ADMIN_TOKEN}")).await;
     office.await_text("#usual-terms", "no premium").await;
     office.click("#usual-terms a").await;
-    office.fill("#letterhead [name=name]", "Marsh & Hale").await;
-    save(office, "#save-house").await;
-
-    office.fill("[name=accent_colour]", "#ffee00").await;
-    office.click("#save-colours").await;
-    office.await_text("#message", "Accent colour: links could not be read in it").await;
-    office.fill("[name=accent_colour]", "#14365c").await;
-    save(office, "#save-colours").await;
-    office.fill("[name=video_service]", "https://player.example.com").await;
-    save(office, "#save-video").await;
-
-    office.click("details:has([name=tier_percent]) summary").await;
-    office.fill("[name=tier_percent]", "25").await;
-    office.fill("[name=commission_percent]", "15").await;
-    office.click("details:has([name=countdown_ms]) summary").await;
-    office.fill("[name=countdown_ms]", "3600").await;
+    office.fill_in("Buyer’s premium", "25").await;
+    office.fill_in("Sellers’ commission", "15").await;
+    office.fill_in("Countdown", "3600").await;
     assert_sound(office).await;
-    save(office, "#create").await;
+    save(office, "Save the usual terms").await;
+
+    turn_to(office, "The house").await;
+    office.fill_in("Name", "Marsh & Hale").await;
+    office.fill_in("Video service", "https://player.example.com").await;
+    save(office, "Save").await;
+
+    turn_to(office, "Appearance").await;
+    office.fill_in("Links and buttons", "#ffee00").await;
+    office.press_button("Save").await;
+    office.await_text(".refusal", "Accent colour: links could not be read in it").await;
+    office.fill_in("Links and buttons", "#14365c").await;
+    save(office, "Save").await;
 }
 
 async fn save(office: &Browser, button: &str) {
-    office.click(button).await;
-    office.await_text("#message", "Saved").await;
+    office.press_button(button).await;
+    office.await_toast("Saved").await;
+    office.await_no_text("main", "Not saved yet").await;
 }
 
 async fn create_sale(office: &Browser, title: &str) {
-    office.click_words("#signed-in a", "All sales").await;
+    office.click("a[href='/office/sales']").await;
+    office.press_button("New sale").await;
     office.await_text("#usual-terms", "Premium: 25%. Tax: None. Sellers pay: 15% commission.").await;
-    office.fill("#new-title", title).await;
+    office.fill_in("Title", title).await;
     assert_sound(office).await;
-    office.click("#create").await;
+    office.press_button("Create the sale").await;
     office.await_text("#sale-state", "draft").await;
+    office.await_text("#next-steps", "Build the catalogue").await;
+    assert_sound(office).await;
+    turn_to(office, "Catalogue").await;
 }
 
 async fn open(office: &Browser, facts: &str) {
@@ -81,18 +102,19 @@ async fn open(office: &Browser, facts: &str) {
 
 /// Opened at the usual premium by mistake, and taken back to have its own.
 async fn open_on_second_thoughts(office: &Browser) {
-    office.click("details:has([name=video_url]) summary").await;
-    office.fill("[name=video_url]", PLAYER).await;
-    save(office, "#create").await;
+    turn_to(office, "Terms").await;
+    office.fill_in("The player’s address", PLAYER).await;
+    save(office, "Save the terms").await;
     open(office, "4 lots, in GBP Buyer’s premium 25%").await;
-    office.click("#return-to-draft").await;
+    turn_to(office, "The day").await;
+    office.press_button("Return to draft").await;
     confirm(office, "Return to draft").await;
-    office.await_text("#message", "a draft again").await;
+    office.await_toast("a draft again").await;
 
     office.reload().await;
-    office.click("details:has([name=tier_percent]) summary").await;
-    office.fill("[name=tier_percent]", "20").await;
-    save(office, "#create").await;
+    turn_to(office, "Terms").await;
+    office.fill_in("Buyer’s premium", "20").await;
+    save(office, "Save the terms").await;
     open(office, "Buyer’s premium 20%").await;
 }
 
@@ -100,6 +122,7 @@ async fn open_on_second_thoughts(office: &Browser) {
 type Called<'a> = (&'a str, Option<(&'a str, &'a str, u32)>);
 
 async fn clerk(office: &Browser, sale: &Sale, lots: &[Called<'_>]) {
+    turn_to(office, "The day").await;
     office.fill("#clerk-name", "Rostrum").await;
     office.click("#add-clerk").await;
     office.await_text("#clerk-link", "token=").await;
@@ -121,22 +144,23 @@ async fn clerk(office: &Browser, sale: &Sale, lots: &[Called<'_>]) {
     }
     office.press("n").await;
     office.await_text("#sale-state", "ended").await;
-    office.visit(&format!("/office#sale={}", sale.id)).await;
+    office.visit(&format!("/office/sales/{}", sale.id)).await;
 }
 
 async fn reoffer(office: &Browser) {
-    office.click("#reoffer").await;
+    choose_from_menu(office, "More", "Offer unsold lots again").await;
     office.await_text("#unsold", "3 unsold lots").await;
-    office.click_words("dialog .ticks label", "Six chairs").await;
+    office.tick("Six chairs").await;
     confirm(office, "Add the lots").await;
-    office.await_text("#message", "2 lots added").await;
+    office.await_toast("2 lots added").await;
+    office.await_no_dialog().await;
 
-    office.click("#reoffer").await;
+    choose_from_menu(office, "More", "Offer unsold lots again").await;
     office.await_text("#unsold", "1 unsold lot").await;
-    office.click_words("dialog button", "Cancel").await;
+    office.press_button("Cancel").await;
 }
 
-fn numbers(lots: &[Value]) -> Vec<&str> {
+pub fn numbers(lots: &[Value]) -> Vec<&str> {
     lots.iter().map(|lot| lot["lot"].as_str().unwrap()).collect()
 }
 
@@ -170,6 +194,10 @@ async fn two_sales_run_in_a_row_from_an_untidy_spreadsheet_to_reoffered_lots() {
     )
     .await;
     office.await_text("#outstanding", "£1,200").await;
+    turn_to(&office, "Results").await;
+    office.await_text("#results", "A longcase clock Ben <b class=planted>Elm Paddle 212 £300 – £500 £1,000").await;
+    office.await_text("#charts", "Above the estimate 1 lot Unsold 3 lots").await;
+    assert_sound(&office).await;
 
     create_sale(&office, "Spring Sale").await;
     building::import_the_next_sheet_as_remembered(&office).await;

@@ -5,7 +5,7 @@ use std::{fs, io::Cursor};
 use image::{ImageFormat, Rgb, RgbImage};
 use serde_json::{Value, json};
 
-use super::{Browser, assert_sound, await_no_dialog, confirm, numbers};
+use super::{Browser, Screen, assert_sound, choose_from_menu, confirm, drop_sheet, numbers, turn_to};
 use gavel_cluster_tests::{Cluster, Sale, assert_has};
 
 /// In Windows' encoding, under a title, with headings that Gavel does not know, a typo and a template's empty rows.
@@ -50,24 +50,20 @@ pub async fn drop_photographs(office: &Browser, cluster: &Cluster, files: &[(&st
     office.devtools("DOM.setFileInputFiles", chosen).await;
 }
 
-async fn resize(office: &Browser, width: u32, height: u32) {
-    let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
-    office.devtools("Emulation.setDeviceMetricsOverride", metrics).await;
-}
-
 pub async fn import_an_untidy_sheet(office: &Browser, sale: &Sale) {
-    office.choose_file("#catalogue-file", "winter.csv", UNTIDY).await;
+    drop_sheet(office, "winter.csv", UNTIDY).await;
     office.await_text("#import-faults", "choose its encoding").await;
     assert_sound(office).await;
-    office.choose("#catalogue-check [name=encoding]", "windows-1252").await;
-    office.await_text("#catalogue-check .first-rows", "A Sèvres vase").await;
+    office.choose("dialog [name=encoding]", "windows-1252").await;
+    office.await_text(".first-rows", "A Sèvres vase").await;
     office.await_text("#import-faults", "choose its column under “Columns”").await;
     office.choose("[name=column-lot]", "0").await;
     office.await_text("#import-faults", "No column gives the title").await;
     office.choose("[name=column-title]", "1").await;
-    office.await_text("#catalogue-check .first-rows", "Object Title").await;
+    office.await_text(".first-rows", "Object Title").await;
     office.choose("[name=column-start]", "2").await;
     office.await_text("#import-preview", "4 new lots").await;
+    office.await_text("#import-preview", "No client has the seller’s code V1, v1, V2").await;
     office.await_text("#import-faults", "Sellers V1 and v1").await;
     office.await_text("#import-faults", "the quantity is over 1").await;
     assert_sound(office).await;
@@ -80,8 +76,8 @@ pub async fn import_an_untidy_sheet(office: &Browser, sale: &Sale) {
 /// This one is in UTF-8, which the remembered encoding must not garble.
 pub async fn import_the_next_sheet_as_remembered(office: &Browser) {
     let sheet = format!("{NEXT_HEADER}1;A café table;80;;V3;1;A\n");
-    office.choose_file("#catalogue-file", "spring.csv", sheet.as_bytes()).await;
-    office.await_text("#catalogue-check", "were remembered").await;
+    drop_sheet(office, "spring.csv", sheet.as_bytes()).await;
+    office.await_text("dialog", "were remembered").await;
     office.click("#import").await;
     office.await_text("#lots", "A café table").await;
 }
@@ -89,6 +85,7 @@ pub async fn import_the_next_sheet_as_remembered(office: &Browser) {
 pub async fn drop_in_photographs(office: &Browser, cluster: &Cluster, sale: &Sale) {
     let [first, second, third] = [60, 61, 62].map(jpeg);
     let cut = &third[..third.len() - 100];
+    turn_to(office, "Photographs").await;
     drop_photographs(office, cluster, &[("1.jpg", &first), ("2.heic", HEIC), ("3.jpg", cut)]).await;
     for fault in ["2.heic is HEIC. Export it as JPEG", "3.jpg is cut short"] {
         office.await_text("#photograph-report", fault).await;
@@ -102,65 +99,70 @@ pub async fn drop_in_photographs(office: &Browser, cluster: &Cluster, sale: &Sal
 }
 
 pub async fn mend_the_catalogue(office: &Browser, sale: &Sale) {
-    office.click("[aria-label='Edit lot 1']").await;
+    turn_to(office, "Catalogue").await;
+    office.press_button("Edit lot 1").await;
     office.fill("dialog [name=title]", "A longcase clock").await;
-    office.fill("dialog [name=condition]", "It lacks a <b class=planted>finial").await;
-    office.fill("dialog [name=estimate_high]", "100").await;
-    office.click("[aria-label='Remove photograph 1']").await;
+    office.fill_in("Condition report", "It lacks a <b class=planted>finial").await;
+    office.fill_in("High estimate", "100").await;
+    office.press_button("Remove photograph 1").await;
     confirm(office, "Save the lot").await;
     office.await_text("dialog .refusal", "Low estimate: it is above high estimate").await;
-    office.fill("dialog [name=estimate_high]", "500").await;
+    office.fill_in("High estimate", "500").await;
     confirm(office, "Save the lot").await;
-    await_no_dialog(office).await;
+    office.await_no_dialog().await;
     assert_has(&sale.lot("1").await, json!({"title": "A longcase clock", "estimate_high": 50_000, "reserve": 27_500}));
     assert_eq!(widths(sale, "1").await, [61]);
 
-    office.click_words("#lots button", "Entered twice").await;
-    office.await_text("dialog .facts", "Start £50").await;
+    office.press_button("Entered twice").await;
+    office.await_text("#lot-figures", "Start £50").await;
     assert_sound(office).await;
-    office.click_words("dialog button", "Remove").await;
+    choose_from_menu(office, "More", "Remove").await;
     confirm(office, "Remove").await;
-    await_no_dialog(office).await;
+    office.await_no_dialog().await;
 
-    office.click("[aria-label='Move lot 3']").await;
-    office.fill("dialog [name=after]", "1").await;
-    confirm(office, "Move it").await;
-    office.await_text("#message", "Lot 3 now runs after lot 1").await;
+    choose_from_menu(office, "More for lot 3", "Move").await;
+    office.fill_in("Put after lot", "1").await;
+    confirm(office, "Move").await;
+    office.await_toast("Lot 3 now runs after lot 1").await;
     assert_eq!(numbers(&sale.lots().await), ["1", "3", "2"]);
 }
 
 pub async fn add_a_late_lot_on_a_phone(office: &Browser, sale: &Sale) {
-    resize(office, 390, 844).await;
+    office.resize(Screen::Phone).await;
     office.click("#add-lot").await;
     office.await_text("dialog [name=lot]", "4").await;
-    for (name, text) in [("lot", "2"), ("title", "Its cover"), ("start", "40"), ("seller", "v1"), ("category", "China")]
-    {
-        office.fill(&format!("dialog [name={name}]"), text).await;
+    for (label, text) in [("Lot number", "2"), ("Title", "Its cover"), ("Start", "40")] {
+        office.fill_in(label, text).await;
     }
-    office.choose_file("#lot-photographs", "IMG_0001.heic", HEIC).await;
+    office.pick("Seller", "v1", "seller-v1").await;
+    office.pick("Category", "China", "Add “China”").await;
+    office.choose_file(".chooser input", "IMG_0001.heic", HEIC).await;
     office.await_text("dialog", "IMG_0001.heic is HEIC").await;
-    for (count, input, width) in [(1, "#lot-camera", 70), (2, "#lot-photographs", 71)] {
+    for (count, input, width) in [(1, ".camera input", 70), (2, ".chooser input", 71)] {
         office.choose_file(input, &format!("IMG_{width}.jpg"), &jpeg(width)).await;
         office.await_probe("count", json!([".gallery li"]), |shown: &Value| shown == count).await;
     }
-    office.click("[aria-label='Move photograph 2 earlier']").await;
+    office.press_button("Move photograph 2 earlier").await;
     confirm(office, "Add the lot").await;
     office.await_text("dialog .refusal", "There is a lot 2 already").await;
-    office.fill("dialog [name=lot]", "2a").await;
+    office.fill_in("Lot number", "2a").await;
     confirm(office, "Add the lot").await;
-    office.await_text("#message", "Lot 2A is added").await;
+    office.await_toast("Lot 2A is added").await;
+    office.await_no_dialog().await;
     assert_sound(office).await;
-    resize(office, 1280, 800).await;
+    office.resize(Screen::Desktop).await;
     assert_eq!(widths(sale, "2A").await, [71, 70]);
-    assert_has(&sale.lot("2A").await, json!({"start": 4_000, "category": "China"}));
+    assert_has(&sale.lot("2A").await, json!({"start": 4_000, "category": "China", "seller": "v1"}));
     assert_eq!(sale.lot("2").await["title"], "A Sèvres vase");
 }
 
 pub async fn import_the_export(office: &Browser) {
-    office.click("#export-catalogue").await;
+    turn_to(office, "Results").await;
+    choose_from_menu(office, "Export", "Catalogue, CSV").await;
     let (name, exported) = office.await_download("csv").await;
-    office.choose_file("#catalogue-file", &name, &exported).await;
+    turn_to(office, "Catalogue").await;
+    drop_sheet(office, &name, &exported).await;
     office.await_text("#import-preview", "0 new lots, 0 amended, 4 unchanged.").await;
     assert!(!office.text("#import-preview").await.contains("order changes"));
-    office.click_words("#catalogue-check button", "Discard").await;
+    office.press_button("Cancel").await;
 }

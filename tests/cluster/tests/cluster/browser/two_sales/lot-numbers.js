@@ -1,7 +1,6 @@
 // Gives the test vectors back, with the page's own answer in place of each expected one.
 globalThis.answerVectors = async ({ next_numbers, lots, photographs }) => {
-  const { nextNumber } = await import("/pages/office/lot-numbers.js");
-  const { PhotographNames } = await import("/pages/office/photograph-files.js");
+  const { nextNumber, PhotographNames } = await import("/pages/shared/lot-numbers.js");
   const names = new PhotographNames(lots);
   const placeOf = (name) => {
     const found = names.ofFile(name);

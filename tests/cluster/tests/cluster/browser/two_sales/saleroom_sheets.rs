@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use super::{
     Browser, Screen, assert_sound,
     building::{drop_photographs, jpeg, widths},
+    drop_sheet, turn_to, visit_stage,
 };
-use crate::browser::{NO_WORKER, link, take_turn, vases};
-use gavel_cluster_tests::{ADMIN_TOKEN, Cluster, Sale};
+use crate::browser::{NO_WORKER, take_turn, vases};
+use gavel_cluster_tests::{Cluster, Sale};
 
 /// The server's own code is tested by the same file.
 const VECTORS: &str = include_str!("../../../../../vectors/lot-numbers.json");
@@ -15,7 +16,7 @@ const VECTORS: &str = include_str!("../../../../../vectors/lot-numbers.json");
 async fn office_of_a_draft(cluster: &mut Cluster) -> (Browser, Sale) {
     let sale = Sale::draft(&cluster.admin(), "evening", json!({}), vases(1)).await;
     let office = Browser::start(cluster, Screen::Desktop).await;
-    office.visit(&link("office", &sale, ADMIN_TOKEN)).await;
+    visit_stage(&office, &sale, "catalogue").await;
     office.await_text("#lots", "Vase 1").await;
     (office, sale)
 }
@@ -25,7 +26,7 @@ async fn the_office_offers_a_share_of_the_estimate_for_a_start_and_a_lot_for_a_s
     let _turn = take_turn().await;
     let mut cluster = Cluster::up(NO_WORKER).await;
     let (office, sale) = office_of_a_draft(&mut cluster).await;
-    office.choose_file("#catalogue-file", "lots.csv", b"Lot,Title,Low,High\n2,A clock,200,300\nTotal,,200,300").await;
+    drop_sheet(&office, "lots.csv", b"Lot,Title,Low,High\n2,A clock,200,300\nTotal,,200,300").await;
     office.await_text("#import-faults", "or start at a share of the low estimate").await;
     assert_sound(&office).await;
     office.choose("[name=start_percent]", "60").await;
@@ -34,16 +35,17 @@ async fn the_office_offers_a_share_of_the_estimate_for_a_start_and_a_lot_for_a_s
     office.click("#import").await;
     office.await_text("#lots", "A clock").await;
     assert_eq!(sale.lot("2").await["start"], 12_000);
-    office.choose_file("#catalogue-file", "more.csv", b"Lot,Title,Low,High\n3,A rug,20,30").await;
+    drop_sheet(&office, "more.csv", b"Lot,Title,Low,High\n3,A rug,20,30").await;
     office.await_text("#import-faults", "No column gives the start").await;
-    office.click_words("#catalogue-check button", "Discard").await;
+    office.press_button("Cancel").await;
 
+    turn_to(&office, "Photographs").await;
     let [named, stray, unwanted] = [60, 61, 62].map(jpeg);
     drop_photographs(&office, &cluster, &[("2.jpg", &named), ("IMG_7.jpg", &stray), ("IMG_8.jpg", &unwanted)]).await;
-    office.await_text("#photograph-report", "1 photograph added. Choose a lot for the 2 photographs below").await;
+    office.await_text("#photograph-report", "1 photograph added. Choose the lot for the 2 photographs below").await;
     assert_sound(&office).await;
     office.click("[aria-label='Leave out IMG_8.jpg']").await;
-    office.fill("#stray-photographs [name=lot]", "2").await;
+    office.fill_in("Lot for IMG_7.jpg", "2").await;
     office.click("[aria-label='Add IMG_7.jpg']").await;
     office.await_text("#message", "IMG_7.jpg is added to lot 2").await;
     assert_eq!(widths(&sale, "2").await, [60, 61]);

@@ -5,9 +5,9 @@ use std::io::{Cursor, Write};
 use serde_json::json;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
-use super::{Browser, Screen, assert_sound};
-use crate::browser::{NO_WORKER, link, take_turn, vases};
-use gavel_cluster_tests::{ADMIN_TOKEN, Cluster, Sale};
+use super::{Browser, Screen, assert_sound, drop_sheet, visit_stage};
+use crate::browser::{NO_WORKER, take_turn, vases};
+use gavel_cluster_tests::{Cluster, Sale};
 
 const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 
@@ -43,9 +43,9 @@ async fn the_office_chooses_a_worksheet_and_one_of_two_columns_and_can_have_both
         ("Last year", "Lot,Title,Start\n2,A rug,10"),
         ("This year", "Lot,Title,Start,Opening bid\n2,A clock,20,30"),
     ]);
-    office.visit(&link("office", &sale, ADMIN_TOKEN)).await;
+    visit_stage(&office, &sale, "catalogue").await;
     office.await_text("#lots", "Vase 1").await;
-    office.choose_file("#catalogue-file", "sales.xlsx", &file).await;
+    drop_sheet(&office, "sales.xlsx", &file).await;
     office.await_text("#import-faults", "choose the worksheet").await;
     assert_sound(&office).await;
     office.choose("[name=sheet]", "1").await;
@@ -58,8 +58,8 @@ async fn the_office_chooses_a_worksheet_and_one_of_two_columns_and_can_have_both
 
     office.reload().await;
     office.await_text("#lots", "A clock").await;
-    office.choose_file("#catalogue-file", "again.xlsx", &file).await;
+    drop_sheet(&office, "again.xlsx", &file).await;
     office.await_text("#import-preview", "1 unchanged").await;
-    office.click_words("#catalogue-check button", "Forget them").await;
+    office.press_button("Forget them").await;
     office.await_text("#import-faults", "choose the worksheet").await;
 }
