@@ -2,6 +2,8 @@
 
 mod absentee;
 mod accessibility;
+mod account;
+mod asking;
 mod being_found;
 mod bidding;
 mod book;
@@ -16,6 +18,8 @@ mod desk;
 mod driver;
 mod engine;
 mod every_view;
+mod front_page;
+mod grid;
 mod hammer;
 mod lost_gateway;
 mod markup;
