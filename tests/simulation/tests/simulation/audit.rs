@@ -23,6 +23,7 @@ use gavel_rules::{
     sale::{BookFact, RecallStep, Sale, SaleFact},
 };
 use gavel_store::{
+    LogName,
     block::Cursor,
     commit::{Commit, LotWrite, SaleWrite},
     folded::FoldedSale,
@@ -33,6 +34,7 @@ use crate::{
     model::Model,
     people::People,
     redis::{Redis, prefix},
+    stock::StockAudit,
     tally::Tally,
     world::PARTITIONS,
 };
@@ -51,6 +53,7 @@ pub struct Outage {
 pub struct Audit {
     pub lots: BTreeMap<LotKey, AuditedLot>,
     pub people: People,
+    pub stock: StockAudit,
     credit: CreditAudit,
     pub outages: Vec<Outage>,
     /// The moments, on a shard's clock, in which it acted while the time was in doubt throughout.
@@ -129,12 +132,18 @@ impl Audit {
             self.read_sale_block(write);
         }
         for write in &commit.others {
-            check_owner(if let gavel_store::LogName::Client(id) = &write.log {
-                PARTITIONS.of_client(id)
-            } else {
-                PARTITIONS.of_house()
-            });
+            match &write.log {
+                LogName::Client(id) => check_owner(PARTITIONS.of_client(id)),
+                &LogName::Consignment(id) => {
+                    check_owner(PARTITIONS.of_consignment(id));
+                    for record in self.stock.saved(id, &write.block) {
+                        self.trace(format_args!("  saved for {id}: {record:?}"));
+                    }
+                }
+                _ => check_owner(PARTITIONS.of_house()),
+            }
         }
+        self.check_no_object_is_on_offer_twice();
         if !commit.others.is_empty() || !commit.beside.is_empty() {
             let unended = self.sales().filter(|sale| sale.view().state != SaleState::Ended);
             let unended: Vec<SaleId> = unended.map(|sale| sale.id().clone()).collect();
@@ -166,8 +175,12 @@ impl Audit {
             (Command::Client(id, command, _), _) => return self.people.answered(id, command, reply),
             (Command::Consignment(..), _) => return,
             (Command::House(command, _), _) => {
-                let saved = self.people.house().processes.turn;
-                let is_saved = matches!(**command, HouseCommand::Process { turn, .. } if turn < saved);
+                let house = self.people.house();
+                let is_saved = match **command {
+                    HouseCommand::Process { turn, .. } => turn < house.processes.turn,
+                    HouseCommand::NumberConsignment(request) => house.consignments.of(request).is_some(),
+                    _ => false,
+                };
                 return assert!(is_saved || refusal.is_some(), "told is saved: {command:?} is in no log");
             }
             (Command::Sale(_, command, _), _) => match &**command {
@@ -199,6 +212,7 @@ impl Audit {
 
     pub fn close_the_books(&self, redis: &Redis) {
         self.people.check_sales_agree(self, redis);
+        self.check_stock_agrees();
         crate::journal::Journal::of(self).check();
         for (key, lot) in &self.lots {
             let view = lot.model.view();
@@ -326,6 +340,7 @@ impl Audit {
                 SaleFact::Acted { instruction, refusal } => {
                     note_answer(&mut self.answers, &instruction.id, Answer::Action(refusal.clone()));
                 }
+                SaleFact::Hold(step) => self.stock.note_hold(step),
                 SaleFact::Recall(RecallStep::Unlisted) => self.recalls[0] += 1,
                 SaleFact::Recall(RecallStep::GivenUp) => self.recalls[1] += 1,
                 SaleFact::Books(BookFact::Failed { retry_at: None, .. }) => self.set_aside += 1,

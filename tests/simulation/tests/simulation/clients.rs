@@ -23,8 +23,9 @@ use serde_json::{from_value, json};
 
 use crate::{
     credit::{CREDIT_LIMIT, LIMITED},
-    errands::SELLER_CODES,
+    errands::{Errand, SELLER_CODES},
     model::STEP,
+    stock::StockErrand,
     world::{Input, PARTITIONS, START_MS, Scheduled, World},
 };
 
@@ -105,7 +106,9 @@ impl World {
             let is_for_sale = |command: &Command| matches!(command, Command::Sale(sale, ..) if *sale == id);
             let is_waiting = self.clients.requests.iter().any(|it| it.is_awaited && is_for_sale(&it.command));
             if self.audit.sale(&id).is_none_or(|sale| sale.is_draft() && sale.is_ready()) {
-                if !is_waiting {
+                // A draft stays one for a while, so that stock can go into it.
+                let lingers = self.has_stock && has_faults && self.clients.sales[index].1.is_empty();
+                if !is_waiting && (!lingers || self.one_in(10 + 40 * index as u32)) {
                     self.prepare(index);
                 }
             } else if has_faults {
@@ -123,6 +126,10 @@ impl World {
         }
         if has_faults && sales.iter().all(|sale| self.audit.sale(sale).is_some()) && self.one_in(3) {
             self.run_an_errand(&sales);
+        }
+        if has_faults && self.has_stock {
+            let has_its_lots = |id: &&SaleId| self.audit.sale(id).is_some_and(|it| !it.catalogue().order().is_empty());
+            self.work_on_stock(&Vec::from_iter(sales.iter().filter(has_its_lots).cloned()));
         }
         self.clients.have_finished = !has_faults && self.unsettled().is_none() && !self.close_the_office(&sales);
         self.after(1..120, Scheduled::ClientsAct);
@@ -332,7 +339,11 @@ impl World {
         }
     }
 
-    fn act_on_lot(&mut self, key: LotKey, action: LotAction, if_seq: Option<u64>) {
+    pub fn act_on_lot(&mut self, key: LotKey, action: LotAction, if_seq: Option<u64>) {
+        let entry = self.audit.sale(&key.sale).and_then(|sale| sale.catalogue().get(&key.lot));
+        if action.can_revive_a_lot() && entry.is_some_and(|entry| !entry.items.is_empty()) {
+            return self.begin_errand(Errand::Stock(StockErrand::Revive(key, action)));
+        }
         let entrant = action.paddle().map(|paddle| self.entrant(paddle));
         let instruction =
             LotInstruction { entrant, ..LotInstruction::new(Actor::Admin, self.clients.new_id(), if_seq, action) };

@@ -27,6 +27,7 @@ use rand::{
 
 use crate::{
     payouts::Told,
+    stock::{self, StockErrand},
     world::{Scheduled, World},
 };
 
@@ -50,6 +51,7 @@ pub enum Errand {
     PayOut(SaleId),
     /// Asks for a run's file again and again, from the moment that the run is asked for.
     FetchFile(SaleId, RequestId),
+    Stock(StockErrand),
 }
 
 #[derive(Default)]
@@ -141,7 +143,7 @@ impl World {
         });
     }
 
-    fn begin_errand(&mut self, errand: Errand) {
+    pub fn begin_errand(&mut self, errand: Errand) {
         let index = self.errands.all.len();
         let id: RequestId = format!("errand-{index}").parse().unwrap();
         self.audit.trace(format_args!("{}: {id} is {errand:?}", self.now));
@@ -191,6 +193,7 @@ async fn carry_out(office: &Office, errand: &Errand, [id, send]: [&RequestId; 2]
             told.borrow_mut().file(id, file);
             Ok(())
         }
+        Errand::Stock(errand) => stock::carry_out(office, errand, id, send).await,
         Errand::FetchFile(sale, run) => {
             for _ in 0..12 {
                 match payouts::file(office, sale, run).await {

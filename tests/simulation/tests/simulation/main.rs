@@ -18,6 +18,7 @@ mod people;
 mod redis;
 mod replicas;
 mod shards;
+mod stock;
 mod tally;
 mod tasks;
 mod workers;
@@ -32,17 +33,34 @@ use crate::{
 };
 
 const QUICK_BATCH: u64 = 100;
+const QUICK_BATCH_WITH_STOCK: u64 = 60;
 const MIRRORED_BATCH: u64 = 12;
 
 #[test]
 fn the_promises_hold_through_every_fault_at_every_step() {
-    if let Some(seed) = setting("SIMULATION_SEED") {
-        return println!("{}", World::new(seed, true).run().tally);
+    if let Some(tally) = play_batch(World::new, QUICK_BATCH) {
+        assert_eq!(tally.gaps(), Vec::<String>::new(), "the batch never tried these");
     }
-    let seeds = setting("SIMULATION_SEEDS").unwrap_or(QUICK_BATCH);
+}
+
+#[test]
+fn no_object_is_on_offer_twice() {
+    if let Some(tally) = play_batch(World::with_stock, QUICK_BATCH_WITH_STOCK) {
+        let of_stock: Vec<String> = tally.gaps().into_iter().filter(|gap| gap.contains("items")).collect();
+        assert_eq!(of_stock, Vec::<String>::new(), "the batch never tried these");
+    }
+}
+
+/// `None` if one seed was replayed.
+fn play_batch(world: fn(u64, bool) -> World, usual_seeds: u64) -> Option<Tally> {
+    if let Some(seed) = setting("SIMULATION_SEED") {
+        println!("{}", world(seed, true).run().tally);
+        return None;
+    }
+    let seeds = setting("SIMULATION_SEEDS").unwrap_or(usual_seeds);
     let from = setting("SIMULATION_FIRST_SEED").unwrap_or(0);
     let threads = thread::available_parallelism().unwrap().get();
-    let play = |seed| panic::catch_unwind(|| World::new(seed, false).run().tally).map_err(|_| seed);
+    let play = |seed| panic::catch_unwind(|| world(seed, false).run().tally).map_err(|_| seed);
     let runs: Vec<Result<Tally, u64>> = thread::scope(|scope| {
         let share =
             |first| scope.spawn(move || (from + first..from + seeds).step_by(threads).map(play).collect::<Vec<_>>());
@@ -54,7 +72,7 @@ fn the_promises_hold_through_every_fault_at_every_step() {
     assert!(failed.is_empty(), "{} of {seeds} seeds failed; replay one with SIMULATION_SEED: {failed:?}", failed.len());
     let tally = runs.iter().flatten().fold(Tally::default(), Tally::plus);
     println!("{seeds} seeds\n\n{tally}");
-    assert_eq!(tally.gaps(), Vec::<String>::new(), "the batch never tried these");
+    Some(tally)
 }
 
 /// Two bids wait for their credit while their overdue lots are postponed, and the time comes into doubt.
@@ -80,7 +98,7 @@ fn the_real_scripts_in_a_real_redis_do_what_the_simulated_ones_do() {
     for seed in 0..setting("SIMULATION_MIRRORED_SEEDS").unwrap_or(MIRRORED_BATCH) {
         println!("seed {seed}");
         mirror.empty();
-        let mut world = World::new(seed, false);
+        let mut world = if seed % 3 == 2 { World::with_stock(seed, false) } else { World::new(seed, false) };
         world.mirror = Some(mirror);
         let world = world.run();
         mirror = world.mirror.unwrap();

@@ -94,7 +94,8 @@ impl People {
 
     /// `unended` are the sales that have not ended.
     pub fn saved(&mut self, commit: &Commit, unended: &[SaleId], is_traced: bool) {
-        for LogWrite { log, block, .. } in &commit.others {
+        for LogWrite { log, block, .. } in commit.others.iter().filter(|it| !matches!(it.log, LogName::Consignment(_)))
+        {
             let LogName::Client(id) = log else {
                 let (cursor, house) = &mut self.house;
                 for record in cursor.read::<HouseRecord>(block).unwrap_or_else(|damage| panic!("one order: {damage}")) {

@@ -59,6 +59,8 @@ pub struct World {
     pub wires: Vec<Wire>,
     pub clients: Clients,
     pub errands: Errands,
+    /// Whether staff also take goods in, and put them into the sales.
+    pub has_stock: bool,
     pub tasks: Tasks,
     pub faults: FaultPlan,
     pub audit: Audit,
@@ -177,6 +179,7 @@ impl World {
             wires: Vec::new(),
             clients: Clients::default(),
             errands: Errands::default(),
+            has_stock: false,
             tasks: Tasks::default(),
             faults: FaultPlan::new(&mut rng),
             audit: Audit::new(is_traced),
@@ -185,6 +188,10 @@ impl World {
             scheduled: 0,
             rng,
         }
+    }
+
+    pub fn with_stock(seed: u64, is_traced: bool) -> Self {
+        Self { has_stock: true, ..Self::new(seed, is_traced) }
     }
 
     pub fn start_processes(&mut self) {
@@ -219,6 +226,9 @@ impl World {
         crate::payouts::check_statements(&self.audit, &mut self.tally);
         self.errands.told.borrow().count(&mut self.tally);
         self.audit.count(&mut self.tally);
+        if self.has_stock {
+            self.audit.stock.count(&mut self.tally);
+        }
         self
     }
 
