@@ -8,6 +8,7 @@ mod recovery;
 mod replication;
 mod reports;
 mod selling;
+mod stock;
 mod traffic;
 mod uplink;
 mod usage;
@@ -41,6 +42,9 @@ async fn measure() -> anyhow::Result<()> {
     }
     if is_chosen("office") {
         office::office().await;
+    }
+    if is_chosen("stock") {
+        stock::stock().await;
     }
     if is_chosen("wide") {
         wide::wide().await?;

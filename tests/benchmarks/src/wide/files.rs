@@ -1,5 +1,6 @@
 //! The people, lots and bank lines that the benchmark sends. They are drawn at random, so nothing can be tuned to them.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use rand::{Rng, seq::IndexedRandom};
 use serde_json::{Value, json};
 
@@ -70,6 +71,21 @@ pub fn catalogue(house: &mut House, _: usize) -> Vec<u8> {
     let lots = house.size.lots;
     let lot = |n| format!("{n},{},{},£1,V{}", house.words(3), house.words(30), n % house.size.sellers);
     csv("lot,title,description,start,seller", (1..=lots).map(lot))
+}
+
+/// Twenty times as many items as a sale has lots.
+pub fn stock(house: &mut House, _: usize) -> Vec<u8> {
+    let (items, sellers) = (20 * house.size.lots, house.size.sellers);
+    let item = |n: usize| {
+        format!("V{},Vase {},{},£{},Bay {}", n % sellers, house.words(3), house.words(30), 10 + n % 900, n % 80)
+    };
+    csv("seller,title,description,estimate,location", (0..items).map(item))
+}
+
+pub fn valuation(house: &mut House, round: usize) -> Vec<u8> {
+    let photographs = [BASE64_STANDARD.encode(picture(house, round))];
+    let enquiry = json!({"id": "v", "kind": "valuation", "name": "Ada", "email": "ada@example.com", "message": "A clock", "photographs": photographs});
+    enquiry.to_string().into_bytes()
 }
 
 /// One for every fifth lot of a sale, from its hundredth on.

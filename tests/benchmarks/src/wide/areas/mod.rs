@@ -10,6 +10,7 @@ mod house;
 mod pages;
 mod sales;
 mod sellers;
+mod stock;
 
 use super::row::Row;
 
@@ -25,6 +26,7 @@ pub fn all() -> Vec<(&'static str, Vec<Row>)> {
         ("sellers", sellers::rows()),
         ("bidding", bidding::rows()),
         ("sales", sales::rows()),
+        ("stock", stock::rows()),
         ("house", house::rows()),
         ("commands", commands::rows()),
         ("endings", endings::rows()),
