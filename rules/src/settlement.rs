@@ -15,7 +15,12 @@ use gavel_proto::{
     statement::{ExpenseLine, SellerRates, Statement, StatementLine},
 };
 
-use crate::{account::Expense, charges::signed_share, client::Rates, sale::Sale};
+use crate::{
+    account::Expense,
+    charges::signed_share,
+    client::{Rates, identity::label},
+    sale::Sale,
+};
 
 /// A statement is one record, which a shard's loop writes whole. A seller who has more gets several.
 pub const LOTS_IN_A_STATEMENT: usize = 2_000;
@@ -185,9 +190,15 @@ impl<'a> Settlement<'a> {
                 _ if self.sale.terms().rehearsal => continue,
                 Some(Ok(())) => continue,
                 Some(Err(fault)) => {
-                    format!("the bank details of client {account} cannot be right ({fault}); correct them")
+                    format!(
+                        "the bank details of {} cannot be right ({fault}); correct them",
+                        label(account, &seller.details.name)
+                    )
                 }
-                None => format!("client {account} has no bank details; add them, or record a refund"),
+                None => format!(
+                    "{} has no bank details; add them, or record a refund",
+                    label(account, &seller.details.name)
+                ),
             };
             reasons.insert(account.clone(), reason);
         }

@@ -68,6 +68,7 @@ enum Task {
         /// Before tax, as 45 or 45.50
         amount: String,
         description: String,
+        /// The rate of tax on it [default: that on the sale's other charges to sellers]
         #[arg(long, value_name = "PERCENT")]
         tax_percent: Option<Percent>,
     },

@@ -130,28 +130,17 @@ impl Office {
         if matches!(action, AccountAction::Remind {}) && client.details.email.is_none() {
             return Err(Refusal::conflict(Code::NoEmail, format!("{} has no email address", client.label())).into());
         }
-        if let AccountAction::Expense { sale, .. } = action {
-            self.require_seller(&client, sale).await?;
+        let mut action = action.clone();
+        if let AccountAction::Expense { sale, tax_percent, .. } = &mut action {
+            *tax_percent = Some(self.fresh_sale(sale).await?.tax_on_an_expense(&client, *tax_percent)?);
         }
         let time_zone = self.time_zone(Some(&client)).await?;
-        let ask = AccountCommand::Ask { id: request.clone(), time_zone, action: action.clone() };
+        let ask = AccountCommand::Ask { id: request.clone(), time_zone, action };
         let id = client.id.clone();
         // While it shares the account, reading the change would cost a copy of all the rest.
         drop(client);
         self.change_account(&id, ask, by).await?;
         self.survivor(&id).await
-    }
-
-    /// No statement would ever charge an expense of anyone else's.
-    async fn require_seller(&self, client: &Client, id: &SaleId) -> Result<()> {
-        let sale = self.fresh_sale(id).await?;
-        if sale.terms().rehearsal {
-            return Err(Refusal::conflict(Code::Rehearsal, "a rehearsal charges no expenses").into());
-        }
-        if sale.catalogue().iter().any(|entry| client.seller_codes().any(|code| entry.seller.as_ref() == Some(code))) {
-            return Ok(());
-        }
-        Err(Refusal::conflict(Code::UnknownSeller, format!("{} has no lot in sale {id}", client.label())).into())
     }
 
     /// Confirms or clears the balance of each buyer of a sale that ended under format 1.

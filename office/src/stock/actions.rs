@@ -8,6 +8,7 @@ use gavel_proto::{
     sale::SaleCommand,
     stock::{ConsignmentCommand, ConsignmentId, Handling, ItemId, ItemState, checked_location},
 };
+use gavel_rules::client::erased;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -89,6 +90,12 @@ pub async fn handle(office: &Office, id: &RequestId, items: &[ItemId], handling:
         chosen.entry(item.consignment).or_default().push(item);
     }
     let chosen: Vec<_> = chosen.into_iter().collect();
+    for (_, items) in chosen.iter().filter(|_| handling == Handling::TakeBack) {
+        let seller = office.survivor(&stock.intake(items[0]).seller).await?;
+        if seller.is_erased {
+            return Err(erased(&seller.id).into());
+        }
+    }
     let ask = |(consignment, items): &(ConsignmentId, Vec<ItemId>)| {
         let command = ConsignmentCommand::Handle { id: id.clone(), items: items.clone(), handling: handling.clone() };
         office.change_consignment(*consignment, command, by)

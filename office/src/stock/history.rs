@@ -5,18 +5,18 @@ use gavel_rules::{
     house::House,
     stock::{ItemEvent, Stage},
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::house::authors::Author;
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct HistoryLine {
     at: Timestamp,
     /// A name. Absent for what a sale did by itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     by: Option<String>,
-    event: &'static str,
+    event: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     sale: Option<SaleId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,7 +40,7 @@ impl HistoryLine {
         Self {
             at: *at,
             by: (*by != Actor::Sale).then(|| Author::of(by, house).name),
-            event: name,
+            event: name.into(),
             sale,
             lot,
             location: if let ItemEvent::Received(at) | ItemEvent::Moved(at) = event { at.clone() } else { None },
@@ -59,7 +59,9 @@ fn in_words(event: &ItemEvent, currency: Option<&Currency>) -> (&'static str, St
     match event {
         ItemEvent::Received(None) => ("received", "Received".into()),
         ItemEvent::Received(Some(location)) => ("received", format!("Received, and put at {location}")),
-        ItemEvent::Amended(fields) => ("amended", format!("Changed its {}", fields.join(", ").replace('_', " "))),
+        ItemEvent::Amended(fields) => {
+            ("amended", format!("Changed its {}", fields.join(", ").replace('_', " ").replace("images", "photographs")))
+        }
         ItemEvent::Moved(None) => ("moved", "Cleared its location".into()),
         ItemEvent::Moved(Some(location)) => ("moved", format!("Moved to {location}")),
         ItemEvent::Reached { lot, stage } => match stage {

@@ -41,8 +41,7 @@ pub struct ItemReply {
     pub lot: Option<LotNumber>,
     pub times_unsold: usize,
     /// The earliest first. Only for one item by itself.
-    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
-    #[schema(value_type = Vec<HistoryLine>)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     history: Vec<HistoryLine>,
 }
 

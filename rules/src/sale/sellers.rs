@@ -1,7 +1,9 @@
 //! What each lot brings its seller.
 
+use std::sync::Arc;
+
 use gavel_proto::{
-    Money,
+    Code, Money, Percent, Refusal,
     catalogue::Entry,
     commission::Commission,
     lot::LotState,
@@ -12,6 +14,7 @@ use gavel_proto::{
 use super::Sale;
 use crate::{
     charges::{self, share, tax_within},
+    client::Client,
     message::LotResult,
 };
 
@@ -26,6 +29,19 @@ impl Sale {
 
     pub fn statement_line(&self, entry: &Entry, rates: &SellerRates) -> StatementLine {
         self.statement_line_at(entry, rates, self.results.get(&entry.lot))
+    }
+
+    /// Refused for anyone whom no statement of this sale would ever charge.
+    pub fn tax_on_an_expense(&self, seller: &Client, stated: Option<Percent>) -> Result<Percent, Refusal> {
+        if self.terms.rehearsal {
+            return Err(Refusal::conflict(Code::Rehearsal, "a rehearsal charges no expenses"));
+        }
+        let is_theirs = |entry: &Arc<Entry>| seller.seller_codes().any(|code| entry.seller.as_ref() == Some(code));
+        if !self.catalogue.iter().any(is_theirs) {
+            let message = format!("{} has no lot in sale {}", seller.label(), self.id);
+            return Err(Refusal::conflict(Code::UnknownSeller, message));
+        }
+        Ok(stated.or(self.terms.seller_charges.unwrap_or_default().tax_percent).unwrap_or_default())
     }
 
     pub(super) fn statement_line_at(

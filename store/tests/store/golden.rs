@@ -11,6 +11,7 @@ use gavel_proto::{
     client::{ClientAction, Details, Origin},
     codec,
     document::DocumentKind,
+    enquiry::{Enquiry, EnquiryKind},
     house::{StaffAction, StaffRole},
     job::{Completion, Job, JobId, Queue, Recipient, Topic, Work},
     journal::{EntryDetails, EntryKind, JournalEntry, LedgerAccount, TaxBasis},
@@ -28,6 +29,7 @@ use gavel_rules::{
     lot::{Clock, Effect, LotEvent, LotRecord},
     message::{ClientMessage, MergeMessage, Message, Order, Report},
     sale::{BookFact, SaleFact, SaleRecord},
+    stock::{ClaimKind, ConsignmentFact, ConsignmentRecord, ItemEvent, Stage, StockMessage},
 };
 use gavel_store::{
     FORMAT_VERSION,
@@ -71,6 +73,16 @@ fn assert_keeps<T: Serialize>(name: &str, read: &[T]) {
     assert_eq!(read.len(), written.len());
     for (old, new) in written.iter().zip(read.iter().map(|value| json!(value))) {
         assert!(keeps(old, &new), "{old} is now read as {new}");
+    }
+}
+
+fn assert_format_3_stores_as<R: Versioned>(file: &str) {
+    for line in frozen::of_version_3(file).lines() {
+        let mut stored = Vec::new();
+        let mut written = Vec::new();
+        codec::encode_into(&line, &mut stored);
+        R::decode_next(3, &mut &stored[..]).unwrap_or_else(|| panic!("{line}")).encode_into(&mut written);
+        assert_eq!(String::from_utf8_lossy(&written), String::from_utf8_lossy(&stored));
     }
 }
 
@@ -133,13 +145,7 @@ fn the_records_that_later_formats_add_are_stored_as_their_samples_and_are_no_par
             assert_eq!(String::from_utf8_lossy(&written), String::from_utf8_lossy(&expected));
             assert_ne!(R::decode_next(1, &mut &stored[..]), R::decode_next(2, &mut &stored[..]));
         }
-        for line in frozen::of_version_3(file).lines() {
-            let mut stored = Vec::new();
-            let mut written = Vec::new();
-            codec::encode_into(&line, &mut stored);
-            R::decode_next(3, &mut &stored[..]).unwrap_or_else(|| panic!("{line}")).encode_into(&mut written);
-            assert_eq!(String::from_utf8_lossy(&written), String::from_utf8_lossy(&stored));
-        }
+        assert_format_3_stores_as::<R>(file);
     }
     fn assert_queued_as<T: Queued>(file: &str) {
         for line in (frozen::of_version_2(file) + &frozen::of_version_3(file)).lines() {
@@ -149,6 +155,7 @@ fn the_records_that_later_formats_add_are_stored_as_their_samples_and_are_no_par
     assert_stored_as::<SaleRecord>("sale.jsonl");
     assert_stored_as::<ClientRecord>("client.jsonl");
     assert_stored_as::<HouseRecord>("house.jsonl");
+    assert_format_3_stores_as::<ConsignmentRecord>("consignment.jsonl");
     assert_queued_as::<Message>("messages.jsonl");
     assert_queued_as::<Job>("jobs.jsonl");
     assert_queued_as::<Details>("details.jsonl");
@@ -172,6 +179,7 @@ fn what_processes_tell_one_another_is_stored_as_its_samples() {
     assert_stored_as::<OrderFailure>("order_failures.jsonl");
     assert_stored_as::<CertificateNote>("certificate_notes.jsonl");
     assert_stored_as::<Vec<Manager>>("managers.jsonl");
+    assert_stored_as::<Enquiry>("enquiries.jsonl");
 }
 
 fn read_entry(kind: &str, fields: Value) -> JournalEntry {
@@ -343,6 +351,11 @@ fn every_stored_variant_has_a_frozen_sample() {
     check!(json!("?"), "sale.jsonl": SaleFact gavel_rules::sale::RecallStep BookFact RefusalKind DocumentKind Invoicing TaxScheme Status);
     check!(json!({"action": "?"}), "sale.jsonl": SaleAction);
     check!(json!("?"), "messages.jsonl": Message Order Report Completion Queue ClientMessage MergeMessage AccountMessage);
+    check!(json!("?"), "sale.jsonl": gavel_rules::sale::HoldStep gavel_proto::sale::HoldPurpose);
+    check!(json!("?"), "messages.jsonl": StockMessage ClaimKind);
+    check!(json!("?"), "consignment.jsonl": ConsignmentFact ItemEvent Stage);
+    check!(json!("?"), "client.jsonl": gavel_proto::identity::IdentityDocument);
+    check!(json!("?"), "enquiries.jsonl": EnquiryKind);
     check!(json!("?"), "jobs.jsonl": Work Topic Recipient);
     check!(json!("?"), "notices.jsonl": notice::Topic notice::Recipient gavel_proto::warning::WarningKind);
 }

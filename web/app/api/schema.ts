@@ -792,6 +792,18 @@ export type History = {
   watched: OwnLot[];
 };
 
+export type HistoryLine = {
+  at: Timestamp;
+  /** A name. Absent for what a sale did by itself. */
+  by?: (string | null);
+  event: string;
+  hammer?: (null | Money);
+  location?: (string | null);
+  lot?: (null | LotNumber);
+  sale?: (null | SaleId);
+  text: string;
+};
+
 export type HitKind = ("client" | "paddle" | "lot" | "item" | "consignment" | "invoice" | "sale");
 
 export type House = {
@@ -917,6 +929,8 @@ export type ItemId = string;
 export type ItemReply = (Goods & {
   consignment: ConsignmentId;
   currency?: (null | Currency);
+  /** The earliest first. Only for one item by itself. */
+  history?: HistoryLine[];
   item: ItemId;
   location?: (string | null);
   lot?: (null | LotNumber);

@@ -153,10 +153,10 @@ pub fn exports(office: &Office, model: &Model) {
         }
         for row in rows(&office.with_settlement(sale, |settlement| Export::Sellers(settlement).write(&room.sale))) {
             let lot: usize = row["lot"].parse().unwrap();
-            assert_eq!(pence(&row, "due"), sellers_due(model.results[sale][lot]));
+            assert_eq!(pence(&row, "due"), sellers_due(model.to_settle(sale, lot)));
             assert_eq!(
                 !row["statement"].is_empty(),
-                model.settled.get(&(sale, lot)) == Some(&model.results[sale][lot])
+                model.settled.get(&(sale, lot)) == Some(&model.to_settle(sale, lot))
             );
         }
     }

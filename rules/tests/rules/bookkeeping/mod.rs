@@ -96,6 +96,7 @@ fn play(office: &mut Office, model: &mut Model, deed: Deed) {
         Deed::Cancel(sale, lot) => {
             if office.in_sale(sale, |room| room.act_on(&lot.to_string(), json!({"action": "cancel_sale"}))).is_ok() {
                 model.results[sale][lot] = None;
+                model.cancelled.insert((sale, lot));
                 model.follow_discounts(office, sale);
             }
         }

@@ -1,6 +1,6 @@
 //! What everyone should owe, worked out afresh each time, in pence.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gavel_proto::{Paddle, journal::EntryId};
 use serde_json::{Value, json};
@@ -15,6 +15,9 @@ const LOT_WITH_ROYALTY: usize = 1;
 /// The buyer and the hammer price, unless the lot was passed.
 pub type Outcome = Option<(Paddle, i64)>;
 
+/// An outcome, and the fee that its seller pays.
+pub type Settled = (Outcome, i64);
+
 #[derive(Default)]
 pub struct Model {
     /// Of the lots that have closed.
@@ -24,7 +27,9 @@ pub struct Model {
     /// Payments, which are negative, and refunds, unless they have been reversed.
     pub money: Vec<(EntryId, Paddle, i64)>,
     /// By sale and lot, as the seller's statements have it.
-    pub settled: BTreeMap<(usize, usize), Outcome>,
+    pub settled: BTreeMap<(usize, usize), Settled>,
+    /// By sale and lot: those whose sale has been cancelled.
+    pub cancelled: BTreeSet<(usize, usize)>,
     merged: BTreeMap<Paddle, Paddle>,
 }
 
@@ -51,12 +56,12 @@ pub fn buyers_total(lot: usize, hammer: i64) -> i64 {
 }
 
 /// Before tax.
-pub fn sellers_charges(outcome: Outcome) -> i64 {
-    outcome.map_or(0, |(_, hammer)| percent(15, hammer) + percent(1, hammer)) + 500
+pub fn sellers_charges((outcome, fee): Settled) -> i64 {
+    outcome.map_or(0, |(_, hammer)| percent(15, hammer) + percent(1, hammer)) + fee
 }
 
-pub fn sellers_due(outcome: Outcome) -> i64 {
-    outcome.map_or(0, |(_, hammer)| hammer) - sellers_charges(outcome) - percent(20, sellers_charges(outcome))
+pub fn sellers_due(settled: Settled) -> i64 {
+    settled.0.map_or(0, |(_, hammer)| hammer) - sellers_charges(settled) - percent(20, sellers_charges(settled))
 }
 
 impl Model {
@@ -64,6 +69,13 @@ impl Model {
         if self.results[sale].len() < LOTS {
             self.results[sale].push(outcome);
         }
+    }
+
+    /// A lot whose sale fell through bears no fee, unless it had been settled as unsold.
+    pub fn to_settle(&self, sale: usize, lot: usize) -> Settled {
+        let outcome = self.results[sale][lot];
+        let fee = if outcome.is_none() && self.cancelled.contains(&(sale, lot)) { 0 } else { 500 };
+        self.settled.get(&(sale, lot)).copied().filter(|settled| settled.0 == outcome).unwrap_or((outcome, fee))
     }
 
     pub fn are_one(&self, a: Paddle, b: Paddle) -> bool {
@@ -147,9 +159,10 @@ impl Model {
         for (lot, &outcome) in self.results[sale].iter().enumerate() {
             let is_paid =
                 books.invoice_of(&lot.to_string().parse().unwrap()).is_some_and(|invoice| outstanding[invoice] == 0);
+            let present = self.to_settle(sale, lot);
             match self.settled.get(&(sale, lot)) {
-                _ if outcome.is_none() || is_paid => _ = self.settled.insert((sale, lot), outcome),
-                Some(&settled) if settled.is_some() && settled != outcome => _ = self.settled.remove(&(sale, lot)),
+                _ if outcome.is_none() || is_paid => _ = self.settled.insert((sale, lot), present),
+                Some(&(settled, _)) if settled.is_some() && settled != outcome => _ = self.settled.remove(&(sale, lot)),
                 _ => {}
             }
         }

@@ -149,8 +149,13 @@ fn snapshot() -> Vec<(&'static str, Vec<Row>)> {
 
 async fn sale_and_every_caller(cluster: &Cluster) -> (Sale, Vec<(&'static str, Option<String>)>) {
     let (sale, mut tokens) = sale_and_tokens(cluster).await;
-    for (kind, role) in [("manager", "manager"), ("office", "office"), ("named clerk", "clerk"), ("removed", "manager")]
-    {
+    for (kind, role) in [
+        ("manager", "manager"),
+        ("office", "office"),
+        ("named clerk", "clerk"),
+        ("bookkeeper", "bookkeeper"),
+        ("removed", "manager"),
+    ] {
         tokens.push((kind, member(&sale.api, &kind.replace(' ', "-"), role).await.token().map(Into::into)));
     }
     sale.api.act("/v1/staff/removed", json!({"action": "remove"})).await;
@@ -165,6 +170,7 @@ fn counts_as(kind: &str, names_a_sale: bool) -> &'static [&'static str] {
         "manager" => &["manager", "named"],
         "office" => &["office", "named"],
         "named clerk" => &["clerk", "named"],
+        "bookkeeper" => &["bookkeeper", "named"],
         "other clerk" | "other bidder" if names_a_sale => &[],
         "clerk" | "other clerk" => &["clerk"],
         "bidder" | "minted" | "other bidder" => &["bidder"],

@@ -59,8 +59,12 @@ async fn a_word_for_none_or_a_remark_on_a_reserve_is_read_unless_it_could_mean_s
     let nones =
         ["NR", "N/R", "No reserve", "none", "n/a", "–", "Sans réserve", "ohne Limit"].map(|it| (it, None, false));
     let firm = ["1200 firm", "£1,200 (Fixed)"].map(|it| (it, Some(120_000), false));
-    let discretionary =
-        ["1200 disc", "1200D", "£1,200 with discretion", "1200 GBP (disc. 10%)"].map(|it| (it, Some(120_000), true));
+    let discretionary = ["1200 disc", "1200D", "£1,200 with discretion"].map(|it| (it, Some(120_000), true));
+    let stated = imported(&sale, "/lots?dry_run=true", file("Reserve", "1200 GBP (disc. 10%)")).await;
+    assert_eq!(
+        [&stated["lots"][0]["reserve"], &stated["lots"][0]["discretion_percent"]],
+        [&json!(120_000), &json!("10")]
+    );
     for (cell, reserve, has_discretion) in [&nones[..], &firm, &discretionary].concat() {
         let reply = imported(&sale, "/lots?dry_run=true", file("Reserve", cell)).await;
         assert_eq!(reply["lots"][0]["reserve"], json!(reserve), "{cell}");

@@ -3,7 +3,9 @@
 
 mod bank;
 mod counter;
+mod defaulters;
 mod examples;
+mod identity;
 mod journal;
 mod keeping;
 mod payments;
@@ -12,6 +14,7 @@ mod rehearsal;
 mod reports;
 mod roles;
 mod sellers;
+mod sellers_charges;
 
 use std::collections::BTreeMap;
 
@@ -62,7 +65,7 @@ pub async fn hold(api: &Api, id: &str, terms: Value, lots: &[Lot<'_>]) -> Sale {
     sale
 }
 
-fn with(mut object: Value, fields: Value) -> Value {
+pub fn with(mut object: Value, fields: Value) -> Value {
     object.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     object
 }
@@ -85,7 +88,7 @@ pub async fn invoice_of(sale: &Sale, lot: &str) -> Value {
     sale.invoices().await.into_iter().rfind(has_lot).unwrap()
 }
 
-async fn number_of(sale: &Sale, lot: &str) -> String {
+pub async fn number_of(sale: &Sale, lot: &str) -> String {
     invoice_of(sale, lot).await["number"].as_str().unwrap().into()
 }
 
@@ -154,11 +157,11 @@ pub async fn report(api: &Api, name: &str, columns: &str) -> Value {
     fields(&api.list(&format!("/v1/reports/{name}")).await.into(), columns)
 }
 
-async fn download(api: &Api, path: &str) -> Vec<u8> {
+pub async fn download(api: &Api, path: &str) -> Vec<u8> {
     api.try_get(path).await.unwrap().expect_success(path).body
 }
 
-async fn paper(api: &Api, path: &str) -> String {
+pub async fn paper(api: &Api, path: &str) -> String {
     pdf_text(&download(api, path).await)
 }
 
@@ -177,7 +180,7 @@ pub fn minor_units(amount: &str) -> i64 {
 }
 
 #[track_caller]
-fn assert_says(text: &str, phrases: &[&str]) {
+pub fn assert_says(text: &str, phrases: &[&str]) {
     let text = Vec::from_iter(text.split_whitespace()).join(" ");
     for phrase in phrases {
         assert!(text.contains(phrase), "{phrase:?} is not in: {text}");

@@ -74,14 +74,14 @@ export function ExpenseDialog({ sale, client, name }: { sale: SaleReply; client:
   const { house } = useSession();
   const form = useForm({
     draft: `expense:${sale.id}:${client}`,
-    initial: { description: "", amount: null as number | null, tax_percent: "" },
+    initial: { description: "", amount: null as number | null, tax_percent: sale.seller_charges?.tax_percent ?? "" },
     onSubmit: async ({ description, amount, tax_percent }, send) => {
       await send(accountPath({ client }), {
         action: "expense",
         sale: sale.id,
         description: description.trim(),
         amount,
-        tax_percent: tax_percent || undefined,
+        tax_percent: tax_percent || "0",
       });
       toast(`The expense will be on the next statement of ${name}.`);
     },
@@ -99,7 +99,7 @@ export function ExpenseDialog({ sale, client, name }: { sale: SaleReply; client:
           wide
         />
         <MoneyField label="Amount before tax" {...form.field("amount")} currency={sale.currency} required />
-        <PercentField label={house.tax_name || "Tax"} {...form.field("tax_percent")} placeholder="None" />
+        <PercentField label={house.tax_name || "Tax"} {...form.field("tax_percent")} />
       </Fields>
     </FormDialog>
   );
