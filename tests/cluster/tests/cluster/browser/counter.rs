@@ -148,6 +148,7 @@ async fn an_expense_comes_off_a_statement_and_a_seller_who_is_held_back_is_paid_
     office.await_text("#balance", "£990.40 to pay out").await;
     office.await_text("#expenses", "On a statement").await;
     office.click("#pay-out").await;
+    office.await_text("dialog", "£990.40 as paid to 2 sellers").await;
     office.tick("Tia Moss").await;
     office.await_text("dialog", "£471.20 as paid to 1 seller").await;
     assert_sound(&office).await;

@@ -63,6 +63,7 @@ async fn set_terms_and_open(office: &Browser) {
     office.await_toast("The terms are saved").await;
     office.press_button("Catalogue").await;
     office.press_button("Edit lot 2").await;
+    office.await_text("dialog", "Condition report").await;
     office.pick("Seller", "Sam", "Sam").await;
     office.tick("Its buyer pays the artist’s resale royalty").await;
     confirm(office, "Save the lot").await;

@@ -78,6 +78,12 @@ async fn draft(api: &Api, id: &str) -> Sale {
     Sale::draft(api, id, terms, json!([])).await
 }
 
+/// The form suggests the sale, once it has read which there are.
+async fn begin_putting_into(office: &Browser, sale: &str) {
+    office.press_button("Put into a sale").await;
+    office.await_text("dialog [name=sale]", sale).await;
+}
+
 async fn number_the_lots_and_open(office: &Browser) {
     office.press_button("See its catalogue").await;
     office.press_button("number the lots").await;
@@ -152,7 +158,7 @@ async fn goods_go_from_the_counter_with_no_sale_yet_through_two_sales_to_a_paid_
     office.press_button("Add from stock").await;
     office.await_text("#items", STOOL).await;
     office.tick("Select these items").await;
-    office.press_button("Put into a sale").await;
+    begin_putting_into(&office, "spring").await;
     assert_sound(&office).await;
     confirm(&office, "Put into the sale").await;
     number_the_lots_and_open(&office).await;
@@ -167,7 +173,7 @@ async fn goods_go_from_the_counter_with_no_sale_yet_through_two_sales_to_a_paid_
     office.await_no_text("#items", CLOCK).await;
     office.tick_row(VASE).await;
     office.tick_row(STOOL).await;
-    office.press_button("Put into a sale").await;
+    begin_putting_into(&office, "autumn").await;
     office.fill_in("Lower the estimates", "20").await;
     confirm(&office, "Put into the sale").await;
     number_the_lots_and_open(&office).await;
@@ -236,7 +242,7 @@ async fn imported_stock_is_found_edited_moved_listed_for_the_porters_and_taken_o
     office.await_text("#whereabouts", "Location Bay 10").await;
 
     draft(api, "spring").await;
-    office.press_button("Put into a sale").await;
+    begin_putting_into(&office, "spring").await;
     confirm(&office, "Put into the sale").await;
     office.await_text("#whereabouts", "Lot P1 of The spring sale").await;
     office.press_button("Porters’ lists").await;
@@ -257,7 +263,7 @@ async fn imported_stock_is_found_edited_moved_listed_for_the_porters_and_taken_o
 }
 
 #[tokio::test]
-async fn goods_whose_answer_was_lost_are_taken_in_once() {
+async fn a_refused_item_is_named_and_goods_whose_answer_was_lost_are_taken_in_once() {
     let _turn = take_turn().await;
     let mut cluster = Cluster::up(NO_WORKER).await;
     let api = &cluster.admin();
@@ -268,6 +274,11 @@ async fn goods_whose_answer_was_lost_are_taken_in_once() {
     office.press_button("Take their goods in").await;
     office.await_text("[name=seller]", "Sam Hale").await;
     office.fill_in("Title", STOOL).await;
+    office.fill_in("Low estimate", "80").await;
+    office.fill_in("High estimate", "50").await;
+    office.press_button("Take in 1 item").await;
+    office.await_text(".refusal", "Item 1: ").await;
+    office.fill_in("High estimate", "120").await;
     office.press_button("Take in 1 item").await;
     office.await_text(".refusal", "It is not known whether the goods were taken in").await;
     office.press_button("Take in 1 item").await;
