@@ -24,7 +24,9 @@ import { numbersOf } from "./items";
 /** `?for=SALE` in the address suggests that sale. */
 export function AllocateDialog({ choice, tell }: { choice: Choice; tell: TellOutcome }) {
   const { items } = choice;
-  const sales = useList<SaleReply>("/sales").data?.filter(({ state, rehearsal }) => state !== "ended" && !rehearsal);
+  // The page behind may have read the list before a colleague made the sale.
+  const { data: allSales } = useList<SaleReply>("/sales", { poll: true });
+  const sales = allSales?.filter(({ state, rehearsal }) => state !== "ended" && !rehearsal);
   const wanted = useSearchParams().get("for");
   const suggested = sales?.find(({ id }) => id === wanted || sales.length === 1);
   const form = useForm({

@@ -138,14 +138,7 @@ function Description({ item }: { item: Item }) {
   );
 }
 
-interface HistoryLine {
-  at: number;
-  by?: string;
-  text: string;
-  sale?: string;
-}
-
-function History({ item }: { item: Item & { history?: HistoryLine[] } }) {
+function History({ item }: { item: Item }) {
   const titleOf = useSaleTitles();
   /** The server's words name a sale by its id. */
   const withTitle = (text: string, sale: string) => text.replace(` of ${sale}`, () => ` of ${titleOf(sale)}`);
