@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use gavel_proto::{
     ClientId, Currency, Invalid, Refusal,
     action::Actor,
-    stock::{ConsignmentId, Goods, ITEMS_IN_A_CONSIGNMENT, NewItem},
+    stock::{ConsignmentId, Goods, ITEMS_IN_A_CONSIGNMENT, ItemId, ItemState, NewItem},
 };
-use gavel_rules::client::{Client, Lookup, erased};
+use gavel_rules::{
+    client::{Client, Lookup, erased},
+    stock::Consignment,
+};
 use gavel_sheets::stock::ItemRow;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -96,15 +100,19 @@ pub async fn import(office: &Office, import: StockImport, by: &Actor) -> Result<
     let mut consignments = Vec::new();
     let mut warnings = source.warnings.clone();
     for (seller, all) in by_seller.into_values() {
+        let earlier = office.consignments(&seller.consignments).await?;
         for (part, items) in all.chunks(ITEMS_IN_A_CONSIGNMENT).enumerate() {
             let request = fingerprint(&(&seller.id, part, items));
             let mut consignment = house.consignments.of(request).filter(|id| seller.consignments.contains(id));
             if let Some(id) = consignment {
                 warnings
                     .push(format!("The items of {} came in before, as {id}, and are not added again.", seller.label()));
-            } else if !dry_run {
-                consignment =
-                    Some(intake::take_in(office, request, &seller.id, Some(currency.clone()), items, by).await?.id);
+            } else {
+                warnings.extend(warning_of_twins(seller, &earlier, items));
+                if !dry_run {
+                    let taking_in = intake::take_in(office, request, &seller.id, Some(currency.clone()), items, by);
+                    consignment = Some(taking_in.await?.id);
+                }
             }
             let seller_name = seller.details.name.clone();
             consignments.push(ImportedConsignment {
@@ -117,6 +125,21 @@ pub async fn import(office: &Office, import: StockImport, by: &Actor) -> Result<
     }
     let warnings = capped(warnings.into_iter());
     Ok(StockImported { dry_run, consignments, items: dry_run.then_some(planned), warnings, source })
+}
+
+/// A list that has been corrected, or has grown, would bring its other rows in again.
+fn warning_of_twins(seller: &Client, earlier: &[Consignment], new: &[NewItem]) -> Option<String> {
+    let unsold = earlier.iter().flat_map(Consignment::items);
+    let unsold = unsold.filter(|item| matches!(item.state(), ItemState::InStock | ItemState::InSale));
+    let by_title: HashMap<&String, ItemId> = unsold.map(|item| (&item.as_received.title, item.id)).collect();
+    let mut twins = new.iter().filter_map(|item| by_title.get_key_value(&item.goods.title));
+    let (title, item) = twins.next()?;
+    Some(format!(
+        "The house already has items of {} with the same titles as {} of these rows, such as {item}, {title:?}. These \
+         rows are taken as further items, so leave out any that came in before.",
+        seller.label(),
+        twins.count() + 1
+    ))
 }
 
 /// No client is made, so that a typo leaves nobody's goods under a stranger's name.

@@ -203,6 +203,8 @@ async fn check_row(sale: &Sale, callers: &[(&str, Option<String>)], route: &str,
         }
         let is_named = counts_as(kind, pattern.contains("{sale}")).iter().any(|who| row.allowed.contains(who));
         let expected = match *kind {
+            // Any member of staff passes the route, but the desk is for clerking.
+            "bookkeeper" if path == "/v1/staff/me/desk" => Some(403),
             _ if is_for_anyone || is_named => None,
             _ if is_unusable => Some(401),
             "nobody" => Some(401),

@@ -125,5 +125,7 @@ async fn discretion_lets_the_hammer_fall_so_far_below_the_reserve_and_is_never_p
         let shown = sale.api_of(&bidder).try_get(&sale.path(path)).await.unwrap().text();
         assert!(!shown.contains("discretion"), "{shown}");
     }
-    printed(&cluster, "gavel audit export spring; gavel audit verify spring.trail.jsonl").await;
+    let exported = printed(&cluster, "gavel audit export spring").await;
+    let head = exported.split_whitespace().next_back().unwrap();
+    printed(&cluster, &format!("gavel audit verify spring.trail.jsonl --head {head}")).await;
 }

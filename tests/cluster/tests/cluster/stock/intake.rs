@@ -78,6 +78,10 @@ async fn a_spreadsheet_is_a_consignment_for_each_seller_and_a_typo_makes_no_clie
     ]);
     assert_eq!(fields(&items, "item,seller,title,estimate_low,estimate_high,reserve,location"), expected);
     assert_eq!(api.list("/v1/clients").await.len(), 2);
+
+    let longer = api.request(Method::POST, "/v1/items?currency=GBP&dry_run=true").body(format!("{sheet}sue,Cup,,,\n"));
+    let warnings = Reply::to(longer).await.unwrap().json()["warnings"].to_string();
+    assert_says(&warnings, &["the same titles as 2 of these rows, such as C1-1", "Tom Trade) came in before, as C2"]);
 }
 
 #[tokio::test]
