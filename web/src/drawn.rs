@@ -59,7 +59,6 @@ pub struct SaleCard {
     /// How it is held.
     pub kind: String,
     pub date: Option<Date>,
-    pub has_a_room: bool,
     pub lot_count: Option<String>,
     pub images: Vec<String>,
 }

@@ -328,7 +328,6 @@ search-currency = Prices in
 search-more = Show more
 your-account = Your account
 front-unreachable = The saleroom cannot be reached. This page will try again.
-room-display = Room display
 search-first = { $count ->
     [one] The first { $count } lot
    *[other] The first { $count } lots

@@ -14,7 +14,6 @@ use gavel_words::{Words, say};
 const PHOTOGRAPHS: &str = "/v1/photographs/";
 
 pub fn sale_card(words: &Words, id: &SaleId, terms: &Terms, state: SaleState) -> SaleCard {
-    let has_ended = state == SaleState::Ended;
     let is_timed = terms.format == Format::Timed;
     let label = match (is_timed, state) {
         (true, SaleState::Ended) => say!(words, date_closed_from),
@@ -37,7 +36,6 @@ pub fn sale_card(words: &Words, id: &SaleId, terms: &Terms, state: SaleState) ->
         state,
         kind: say!(words, sale_kind, format = format_name(terms.format)),
         date,
-        has_a_room: !is_timed && !has_ended,
         lot_count: None,
         images: Vec::new(),
     }

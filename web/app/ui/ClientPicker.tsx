@@ -60,16 +60,26 @@ async function askForClient(name: string) {
   return added;
 }
 
-export function AddClientDialog({ name = "", onAdded }: { name?: string; onAdded: (client: PickedClient) => void }) {
+interface AddClientProps {
+  name?: string;
+  asksForSellersCode?: boolean;
+  onAdded: (client: PickedClient) => void;
+}
+
+export function AddClientDialog({ name = "", asksForSellersCode, onAdded }: AddClientProps) {
   const form = useForm({
     draft: `new-client:${name}`,
-    initial: { id: "", name, email: "", phone: "", address: "" },
+    initial: { id: "", name, email: "", phone: "", address: "", seller_code: "" },
     onSubmit: async (typed) => {
       // Kept, so that sending the form again after a lost answer adds nobody twice.
       const id = typed.id || (await freeClientId());
       form.set({ id });
-      const { client, warnings } = await addClient({ ...typed, id });
-      form.set({ id: "" });
+      const { client, warnings } = await addClient({
+        ...typed,
+        id,
+        seller_code: typed.seller_code.trim() || undefined,
+      });
+      form.discard();
       onAdded(client);
       showWarnings(`${client.name} is added.`, warnings);
     },
@@ -81,12 +91,13 @@ export function AddClientDialog({ name = "", onAdded }: { name?: string; onAdded
         <TextField label="Email" type="email" {...form.field("email")} />
         <TextField label="Telephone" type="tel" {...form.field("phone")} />
         <TextArea label="Address" {...form.field("address")} maxLength={1000} />
+        {asksForSellersCode && <TextField label="Seller’s code" {...form.field("seller_code")} placeholder="None" />}
       </Fields>
     </FormDialog>
   );
 }
 
-export async function addClient(details: Omit<PickedClient, "id"> & { id?: string }) {
+export async function addClient(details: Omit<PickedClient, "id"> & { id?: string; seller_code?: string }) {
   const client = {
     ...details,
     id: details.id || (await freeClientId()),

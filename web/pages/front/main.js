@@ -6,7 +6,7 @@ import { askTheHouse } from "../shared/enquiry.js";
 import { notices } from "../shared/notices.js";
 import { photographsOf, picture, WIDTHS } from "../shared/pictures.js";
 import { persistently } from "../shared/retry.js";
-import { lotLink, signInLink } from "../shared/sign-in.js";
+import { lotLink } from "../shared/sign-in.js";
 import { Search } from "./search.js";
 
 /** @import { Sale } from "../client.js" */
@@ -55,7 +55,7 @@ function listRehearsals(rehearsals) {
 }
 
 /** @param {Sale} sale */
-function rehearsalCard({ id, title, format }) {
+function rehearsalCard({ id, title }) {
   const caption = make(
     "div",
     { className: "caption" },
@@ -65,7 +65,6 @@ function rehearsalCard({ id, title, format }) {
       "p",
       { className: "ways-in" },
       make("a", { className: "view", href: `${lotLink(id)}?view=grid` }, phrase("all-lots")),
-      format === "timed" ? "" : make("a", { href: signInLink("room", id) }, phrase("room-display")),
     ),
   );
   const card = make("li", {}, caption);

@@ -37,7 +37,7 @@ const SHOWN = {
 
 export function ClientList() {
   const { can } = useSession();
-  const add = () => openDialog(<AddClientDialog onAdded={({ id }) => navigate(to.client(id))} />);
+  const add = () => openDialog(<AddClientDialog asksForSellersCode onAdded={({ id }) => navigate(to.client(id))} />);
   const invitations = (clients: ClientSummary[]) => (
     <Button icon="mail" onClick={() => openDialog(<InviteDialog clients={clients.map(({ id }) => id)} />)}>
       Invite

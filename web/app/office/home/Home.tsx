@@ -40,7 +40,7 @@ export function Home() {
               <Stack>
                 <UnsavedWork />
                 {can("change") && (
-                  <Card title="Health" actions={<Link to="/office/settings/health">Processes</Link>}>
+                  <Card title="Health" actions={<Link to="/office/settings/health">Details</Link>}>
                     <HealthVerdict />
                   </Card>
                 )}

@@ -18,7 +18,7 @@ export function Health() {
   return (
     <>
       <Card title="The cluster" note="The processes that serve every sale.">
-        <HealthVerdict />
+        <HealthVerdict listsProcesses />
       </Card>
       <Card flush>
         <DataTable
@@ -41,7 +41,7 @@ export function Health() {
   );
 }
 
-export function HealthVerdict() {
+export function HealthVerdict({ listsProcesses = false }) {
   const { data, error } = useHealth();
   if (!data && !error) return null;
   const count = (role: string) => data?.nodes.filter((node) => node.role === role).length ?? 0;
@@ -57,7 +57,8 @@ export function HealthVerdict() {
       </p>
       {data && !error && (
         <small>
-          {roles}. Queued: {counted(data.invoice_queue_depth, "invoice")}, {counted(data.mail_queue_depth, "letter")}.
+          {listsProcesses && `${roles}. `}Queued: {counted(data.invoice_queue_depth, "invoice")},{" "}
+          {counted(data.mail_queue_depth, "letter")}.
         </small>
       )}
     </div>

@@ -2,7 +2,7 @@
 
 import type { KeyboardEvent } from "react";
 import { countedAs } from "../../../../pages/shared/increments.js";
-import { ApiError, post, useSession } from "../../../api";
+import { ApiError, post } from "../../../api";
 import type { Entered } from "../../../api/schema";
 import {
   CheckboxField,
@@ -28,7 +28,6 @@ interface Line {
 const BLANK: Line = { lot: "", amount: null };
 
 export function AbsenteeDialog({ sale }: OfSale) {
-  const { sends_mail } = useSession().house;
   const { data: all } = useLots(sale);
   const lots = new Map(all?.map((lot) => [lot.lot, lot]));
   const form = useForm({
@@ -40,7 +39,7 @@ export function AbsenteeDialog({ sale }: OfSale) {
       const repeated = bids.find(({ lot }, place) => bids.findIndex((other) => other.lot === lot) < place);
       if (repeated) throw new Error(`Lot ${repeated.lot} is there twice.`);
       const paddle = await paddleOf(sale, bidder);
-      const mailedTo = confirm && sends_mail ? bidder?.email : undefined;
+      const mailedTo = confirm ? bidder?.email : undefined;
       const path = withQuery(`${salePath(sale)}/absentee-bids`, { id: send.id("bids"), confirm: Boolean(mailedTo) });
       const entered = await post<Entered>(
         path,
@@ -86,12 +85,8 @@ export function AbsenteeDialog({ sale }: OfSale) {
           </li>
         ))}
       </ol>
-      {sends_mail && bidder?.email && (
-        <CheckboxField label={`Mail a confirmation to ${bidder.email}`} {...form.field("confirm")} />
-      )}
-      {sends_mail && bidder && !bidder.email && (
-        <p className="quiet">They have no email, so no confirmation is mailed.</p>
-      )}
+      {bidder?.email && <CheckboxField label={`Mail a confirmation to ${bidder.email}`} {...form.field("confirm")} />}
+      {bidder && !bidder.email && <p className="quiet">They have no email, so no confirmation is mailed.</p>}
     </FormDialog>
   );
 }

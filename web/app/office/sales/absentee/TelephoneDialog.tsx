@@ -19,6 +19,9 @@ export function TelephoneDialog({ sale, booking }: OfSale & { booking?: TypedBoo
     initial: booking ?? { bidder: null, lots: "", cover: null },
     onSubmit: async ({ bidder, lots, cover }) => {
       const numbers = readRanges(lots, numbersOf(known ?? (await list<Lot>(`${salePath(sale)}/lots`))));
+      if (cover && numbers.length > 1) {
+        throw new Error("A cover bid is for one lot. Book these without it, then press Cover bid beside each.");
+      }
       const paddle = await paddleOf(sale, bidder);
       for (const lot of numbers) {
         await act(salePath(sale), { action: "book_telephone", lot, paddle, cover: cover ?? undefined });
@@ -41,8 +44,8 @@ export function TelephoneDialog({ sale, booking }: OfSale & { booking?: TypedBoo
         <MoneyField label="Cover bid" currency={sale.currency} placeholder="None" {...form.field("cover")} />
       </Fields>
       <p className="quiet">
-        If they cannot be reached, staff may bid for them up to the cover bid, on each of these lots. It is printed in
-        the auctioneer’s book; Gavel does not bid it.
+        If they cannot be reached, staff may bid for them up to the cover bid. It is printed in the auctioneer’s book;
+        Gavel does not bid it.
       </p>
     </FormDialog>
   );

@@ -75,6 +75,7 @@ export function CatalogueStage({ sale }: OfSale) {
             lot.title,
             lot.artist,
             lot.category,
+            lot.items?.join(" "),
             lot.seller && sellerInWords(lot.seller, sellers),
           ]}
           filters={filtersOf(lots ?? [], sellers, isDraft)}

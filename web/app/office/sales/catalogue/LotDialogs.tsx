@@ -108,12 +108,17 @@ export function LotPhotographsDialog(props: OfNumber) {
   return <WithLot {...props} dialog={ArrangePhotographs} />;
 }
 
+/** A number alone would not do, since numbering the lots gives it to another. */
+function draftKey({ sale, lot }: OfLot) {
+  return `${sale.id}:${lot.items?.[0] ?? `${lot.lot}:${lot.title}`}`;
+}
+
 function EditLot({ sale, lot }: OfLot) {
   const number = lot.lot;
   const sellers = useSellersByCode(sale);
   const checkSeller = useSellerCheck(sale);
   const form = useForm({
-    draft: `lot:${sale.id}:${number}`,
+    draft: `lot:${draftKey({ sale, lot })}`,
     initial: typedLot(lot, pickedSeller(lot.seller, sellers)),
     onSubmit: async ({ photographs }): Promise<void> => {
       const changes = await readChanges(form.edits);
@@ -141,7 +146,7 @@ function EditLot({ sale, lot }: OfLot) {
 
 function ArrangePhotographs({ sale, lot }: OfLot) {
   const form = useForm({
-    draft: `lot-photographs:${sale.id}:${lot.lot}`,
+    draft: `lot-photographs:${draftKey({ sale, lot })}`,
     initial: { photographs: NO_PHOTOGRAPH_EDITS },
     onSubmit: async ({ photographs }) => {
       await saveLotPhotographs(sale, lot.lot, photographs);

@@ -6,7 +6,7 @@ import { LotBadge } from "../badges";
 import type { Bidder, Lot, OfSale, Sellers } from "../sale";
 
 export function LotCell({ sale, lot }: OfSale & { lot: Lot }) {
-  const notes = [lot.artist, lot.category, lot.royalty && "royalty"].filter(Boolean);
+  const notes = [lot.items?.join(", "), lot.artist, lot.category, lot.royalty && "royalty"].filter(Boolean);
   return (
     <div className="lot-cell">
       <b>{lot.lot}</b>

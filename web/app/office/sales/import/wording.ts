@@ -1,7 +1,7 @@
 // The server names its fields and the command line's flags. Staff are shown the office's own words for them.
 
 import { capitalised, inWords } from "../../../../pages/shared/staff-words.js";
-import { ApiError, explain } from "../../../api";
+import { ApiError } from "../../../api";
 
 /** Those that do not read well as they are. */
 const LABELS: Record<string, string> = {
@@ -42,6 +42,7 @@ const LABELS: Record<string, string> = {
 };
 
 const MENDS: [RegExp, string][] = [
+  [/estimate_low: it is above estimate_high/, "the low estimate is above the high one"],
   [/ with --start-percent \d+/, ""],
   [/set the terms' royalty to $/, "set “Artist’s resale royalty” under Terms to "],
   [/give the terms' tax a percent/, "set “Tax rate” under Terms"],
@@ -88,6 +89,6 @@ export function forStaff(message: string) {
 /** For `catch`, after a form's request: its refusal, less the place in a list that only a program would send. */
 export function refuseForStaff(error: unknown): never {
   if (!(error instanceof ApiError)) throw error;
-  const message = forStaff(explain(error).replace(/^Nothing was imported:\s*(?:\[0\]: )?/, ""));
+  const message = forStaff(error.message.replace(/^nothing was imported:\s*(?:\[0\]: )?/, ""));
   throw new ApiError(error.status, { code: error.code, message });
 }
