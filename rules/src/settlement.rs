@@ -15,12 +15,7 @@ use gavel_proto::{
     statement::{ExpenseLine, SellerRates, Statement, StatementLine},
 };
 
-use crate::{
-    account::Expense,
-    charges::signed_share,
-    client::{Rates, identity::label},
-    sale::Sale,
-};
+use crate::{account::Expense, charges::signed_share, client::Rates, sale::Sale};
 
 /// A statement is one record, which a shard's loop writes whole. A seller who has more gets several.
 pub const LOTS_IN_A_STATEMENT: usize = 2_000;
@@ -189,16 +184,8 @@ impl<'a> Settlement<'a> {
             let reason = match seller.details.bank.as_ref().map(|bank| bank.check()) {
                 _ if self.sale.terms().rehearsal => continue,
                 Some(Ok(())) => continue,
-                Some(Err(fault)) => {
-                    format!(
-                        "the bank details of {} cannot be right ({fault}); correct them",
-                        label(account, &seller.details.name)
-                    )
-                }
-                None => format!(
-                    "{} has no bank details; add them, or record a refund",
-                    label(account, &seller.details.name)
-                ),
+                Some(Err(fault)) => format!("their bank details cannot be right ({fault}); correct them"),
+                None => "they have no bank details; add them, or record another way of paying as a refund".into(),
             };
             reasons.insert(account.clone(), reason);
         }

@@ -423,8 +423,8 @@ item-shares-lot = { $count ->
 }
 # $others is how many other items its lot has.
 item-net = { $others ->
-    [0] { $amount } after charges
-   *[other] { $amount } for the whole lot, after charges
+    [0] { $amount } after charges on this lot
+   *[other] { $amount } for the whole lot, after charges on it
 }
 item-costs-more = The charges are { $amount } more than it fetched
 item-payment = { $stage ->
@@ -434,6 +434,7 @@ item-payment = { $stage ->
    *[paid] The house has paid you
 }
 item-payment-expected = Expected by { $date }
+items-other-charges = Any expenses, and fees for unsold lots, are on your statements.
 item-payment-made = On { $date }
 heading-item = Item
 heading-estimate = Estimate

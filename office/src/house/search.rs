@@ -74,6 +74,12 @@ pub async fn find(office: &LiveOffice, text: &str, sees_stock: bool) -> Result<V
     }
     hits.extend(lots(office, &coming, text).await?);
     hits.extend(sales(office, text, sees_stock).await?);
+    let lot: Option<LotNumber> = without_word(text, "lot").parse().ok();
+    hits.sort_by_key(|hit| match hit.kind {
+        HitKind::Paddle => 0,
+        HitKind::Lot if hit.lot == lot => 1,
+        _ => 2,
+    });
     Ok(hits)
 }
 

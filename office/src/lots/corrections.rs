@@ -1,12 +1,15 @@
 //! What correcting a lot's result would do to its buyers' balances. It changes nothing.
 
-use gavel_proto::{Amount, ClientId, Code, Currency, LotKey, Money, Paddle, Refusal, bid::Reason, document::Buyer};
-use gavel_rules::charges;
+use gavel_proto::{
+    Amount, ClientId, Code, Currency, LotKey, Money, Paddle, Refusal, bid::Reason, document::Buyer, stock::ItemId,
+};
+use gavel_rules::{charges, stock::ClaimKind};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
     LiveOffice, Patience, Result,
+    catalogue::offers,
     lots::{self, Viewer},
     sellers::Sellers,
 };
@@ -50,6 +53,9 @@ pub async fn preview(
     let sale = &sellers.sale;
     let entry = lots::entry(sale, &key.lot, viewer)?;
     let sold = sale.sold(&key.lot);
+    if proposed.is_some() && sold.is_none() {
+        require_free(office, key, &entry.items).await?;
+    }
     let invoice = sale.books().invoice_of(&key.lot);
     let lines = invoice.into_iter().flat_map(|index| &sale.books().documents()[index].draft.lines);
     let billed: Money = lines.filter(|line| line.lot == key.lot).map(|line| line.charges.total()).sum();
@@ -88,4 +94,13 @@ pub async fn preview(
         buyers,
         statement: sellers.settlement().settled(&entry).map(|it| it.number.into()),
     })
+}
+
+/// So that staff are not shown a sale that will be refused.
+async fn require_free(office: &LiveOffice, key: &LotKey, items: &[ItemId]) -> Result<()> {
+    if items.is_empty() {
+        return offers::first_conflict(office, std::slice::from_ref(key)).await?.map_or(Ok(()), |it| Err(it.into()));
+    }
+    let stock = office.fresh_stock(items).await?;
+    Ok(items.iter().try_for_each(|item| stock.item(*item).check_claim(key, ClaimKind::Again))?)
 }

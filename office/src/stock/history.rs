@@ -3,7 +3,7 @@
 use gavel_proto::{Currency, LotKey, LotNumber, Money, SaleId, Timestamp, action::Actor};
 use gavel_rules::{
     house::House,
-    stock::{ItemEvent, Stage},
+    stock::{Item, ItemEvent, Stage},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -29,7 +29,26 @@ pub struct HistoryLine {
 }
 
 impl HistoryLine {
-    pub fn of((at, by, event): &(Timestamp, Actor, ItemEvent), currency: Option<&Currency>, house: &House) -> Self {
+    pub fn all_of(item: &Item, currency: Option<&Currency>, house: &House) -> Vec<Self> {
+        let mut sold_as: Option<LotKey> = None;
+        let line = |happening @ (_, _, event): &(Timestamp, Actor, ItemEvent)| {
+            let mut line = Self::of(happening, currency, house);
+            if let ItemEvent::Reached { lot, stage } = event {
+                match stage {
+                    Stage::Sold(_) => sold_as = Some(lot.clone()),
+                    Stage::Passed | Stage::Unsold if sold_as.take_if(|sold| sold == lot).is_some() => {
+                        line.event = "cancelled".into();
+                        line.text = format!("Its sale as lot {} of {} was cancelled", lot.lot, lot.sale);
+                    }
+                    _ => {}
+                }
+            }
+            line
+        };
+        item.history.iter().map(line).collect()
+    }
+
+    fn of((at, by, event): &(Timestamp, Actor, ItemEvent), currency: Option<&Currency>, house: &House) -> Self {
         let (name, text) = in_words(event, currency);
         let (sale, lot) = match event {
             ItemEvent::Reached { lot, .. } | ItemEvent::Collected(lot) => Some((lot.sale.clone(), lot.lot.clone())),

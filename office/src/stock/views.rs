@@ -91,8 +91,8 @@ pub async fn show(office: &LiveOffice, id: ItemId) -> Result<ItemReply> {
     let stock = office.fresh_stock(&[id]).await?;
     let house = office.house().await?;
     let item = stock.item(id);
-    let history = item.history.iter().map(|line| HistoryLine::of(line, stock.consignment(id).currency(), &house));
-    let reply = ItemReply { history: history.collect(), ..ItemReply::of(item, stock.intake(id)) };
+    let history = HistoryLine::all_of(item, stock.consignment(id).currency(), &house);
+    let reply = ItemReply { history, ..ItemReply::of(item, stock.intake(id)) };
     Ok(completed(office, vec![reply]).await?.remove(0))
 }
 

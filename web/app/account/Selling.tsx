@@ -22,7 +22,13 @@ export function Selling({ me }: { me: OwnAccount }) {
   const valuation = <a href="/#selling">{phrase("enquiry-ask", { kind: "valuation" })}</a>;
   return (
     <>
-      <Card id="own-items" title={phrase("account-items")} actions={valuation} flush>
+      <Card
+        id="own-items"
+        title={phrase("account-items")}
+        note={phrase("items-other-charges")}
+        actions={valuation}
+        flush
+      >
         <Awaited query={items}>
           {(rows) => (
             <Records

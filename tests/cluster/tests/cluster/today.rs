@@ -42,6 +42,7 @@ async fn one_search_finds_each_kind_and_a_bookkeeper_finds_no_stock() {
     consign(&api, "sue", ["Oak chest"]).await;
     assert_eq!(hits(&api, "inv-1").await, json!([["invoice", "INV-1"]]));
     assert_eq!(hits(&api, "101").await, json!([["paddle", "Paddle 101: ann"]]));
+    assert_eq!(hits(&api, "1").await[0], json!(["lot", "Lot 1: Vase 1"]));
     assert_eq!(hits(&api, "trade").await, json!([["client", "Tom Trade"]]));
     for (text, kind) in
         [("C1-1", "item"), ("chest", "item"), ("C1", "consignment"), ("vase", "lot"), ("spring", "sale")]

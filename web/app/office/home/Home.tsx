@@ -6,7 +6,7 @@ import type { Today } from "../../api/schema";
 import { ButtonLink, Card, Columns, Link, Loaded, Money, Page, Redirect, Stack, Stat, Stats } from "../../ui";
 import { HealthVerdict } from "../settings/Health";
 import { NextSales } from "./NextSales";
-import { Tasks } from "./Tasks";
+import { countOf, Tasks } from "./Tasks";
 import { UnsavedWork } from "./UnsavedWork";
 import "./home.css";
 
@@ -55,7 +55,6 @@ export function Home() {
 
 function Figures({ unpaid, uncollected, sellers_due, in_stock }: Today) {
   const { can } = useSession();
-  const countOf = (sums: Today["unpaid"]) => sums.reduce((total, { count }) => total + count, 0);
   return (
     <Stats>
       <Stat

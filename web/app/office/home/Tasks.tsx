@@ -38,7 +38,11 @@ export function Tasks(today: Today) {
   );
 }
 
-function tasksOf({ sales, to_settle, enquiries, failed_mail }: Today) {
+export function countOf(sums: Today["unpaid"]) {
+  return sums.reduce((total, { count }) => total + count, 0);
+}
+
+function tasksOf({ sales, unpaid, sellers_due, to_settle, enquiries, failed_mail }: Today) {
   const tasks: Task[] = [];
   for (const { sale, title, applicants } of sales.filter(({ applicants }) => applicants)) {
     const words = `Approve ${counted(applicants, "applicant")}`;
@@ -48,11 +52,16 @@ function tasksOf({ sales, to_settle, enquiries, failed_mail }: Today) {
     const words = enquiries === 1 ? "Answer 1 enquiry" : `Answer ${enquiries} enquiries`;
     tasks.push({ icon: "chat", words, link: "/office/enquiries" });
   }
+  const bills = countOf(unpaid);
+  if (bills)
+    tasks.push({ icon: "money", words: `Collect ${counted(bills, "unpaid bill")}`, link: "/office/money/debts" });
+  const sellers = countOf(sellers_due);
+  if (sellers) tasks.push({ icon: "money", words: `Pay ${counted(sellers, "seller")}`, link: "/office/money/refunds" });
   for (const { sale, title, lots } of to_settle) {
     tasks.push({
       icon: "money",
-      words: `Settle ${counted(lots, "lot")} with sellers`,
-      note: title,
+      words: "Settle with sellers as buyers pay",
+      note: `${title}: ${counted(lots, "sold lot")} to go`,
       link: to.sellers(sale),
     });
   }

@@ -12,7 +12,7 @@ interface Payment {
 /** The server's warnings about a buyer, and those that a payment would bring by its size alone. */
 export function IdentityWarnings({ buyer, payment }: { buyer: Counter; payment?: Payment }) {
   const { house } = useSession();
-  const warnings = [...buyer.identity_warnings];
+  const warnings = buyer.identity_warnings.map((warning) => `${warning}.`);
   const threshold = house.identity_thresholds?.find(({ currency }) => currency === payment?.currency);
   if (payment?.amount && threshold) {
     const { amount, cash, currency } = threshold;

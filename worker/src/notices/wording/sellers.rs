@@ -12,6 +12,7 @@ use super::{Pdf, Wording, Writer, layout::paragraph};
 use crate::notices::{courier::Undelivered, recipients::Reader};
 
 const LOTS_IN_A_LETTER: usize = 500;
+const SELLING: &str = "/account/selling";
 
 impl Writer<'_> {
     pub(super) async fn consignment(
@@ -25,13 +26,14 @@ impl Writer<'_> {
         let words = self.words;
         let sale = &one_line(&summary.terms.title);
         let lots = paragraph(lots.join("\n"));
+        let link = self.link(say!(words, letter_goods_link), SELLING);
         Ok(Some(if has_ended {
             let opening = paragraph(say!(words, letter_results_opening, sale));
-            let parts = vec![opening, lots, paragraph(say!(words, letter_results_closing))];
+            let parts = vec![opening, lots, paragraph(say!(words, letter_results_closing)), link];
             self.letter("results", reader, say!(words, letter_results_subject, sale), parts)
         } else {
             let opening = paragraph(say!(words, letter_receipt_opening, sale));
-            let parts = vec![opening, lots, paragraph(say!(words, letter_receipt_closing))];
+            let parts = vec![opening, lots, paragraph(say!(words, letter_receipt_closing)), link];
             self.letter("consigned", reader, say!(words, letter_receipt_subject, sale), parts)
         }))
     }
@@ -50,7 +52,7 @@ impl Writer<'_> {
         let number = &id.to_string();
         let parts = vec![
             paragraph(say!(words, letter_goods_opening, number, count = consignment.items().len())),
-            self.link(say!(words, letter_goods_link), "/account"),
+            self.link(say!(words, letter_goods_link), SELLING),
         ];
         let subject = say!(words, letter_goods_subject, number, house = self.house());
         Ok(Some(Wording { pdf: Some(pdf), ..self.letter(&format!("receipt-{number}"), reader, subject, parts) }))

@@ -94,7 +94,7 @@ async fn voiding_an_absentee_bid_leaves_none_of_that_bidders_earlier_maximums_an
 async fn a_cover_bid_and_a_lots_discretion_reach_the_auctioneers_book_and_the_clerk() {
     let _turn = take_turn().await;
     let mut cluster = Cluster::up(NO_WORKER).await;
-    let mut lots = vases(1);
+    let mut lots = vases(2);
     lots[0]["reserve"] = 50_000.into();
     let sale = clerked_sale(&cluster, lots).await;
     let office = Browser::start(&mut cluster, Screen::Desktop).await;
@@ -102,8 +102,11 @@ async fn a_cover_bid_and_a_lots_discretion_reach_the_auctioneers_book_and_the_cl
 
     office.press_button("Book a telephone").await;
     office.pick("Bidder", "01632", "Ada Marsh").await;
-    office.fill_in("Lots", "1").await;
+    office.fill_in("Lots", "1, 2").await;
     office.fill_in("Cover bid", "400").await;
+    office.click_words("dialog button", "Book").await;
+    office.await_text("dialog .refusal", "A cover bid is for one lot").await;
+    office.fill_in("Lots", "1").await;
     confirm(&office, "Book").await;
     office.await_text("#telephones", "01632 960001 £400").await;
     office.press_button("Cover bid of Ada Marsh for lot 1").await;

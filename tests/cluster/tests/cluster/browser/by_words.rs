@@ -43,10 +43,6 @@ impl Browser {
         self.click_found("suggestion", json!([suggestion])).await;
     }
 
-    pub async fn attach(&self, label: &str, name: &str, contents: &[u8]) {
-        self.give_file(&self.find("field", json!([label])).await, name, contents).await;
-    }
-
     pub async fn await_toast(&self, words: &str) {
         self.await_text("#message", words).await;
     }

@@ -68,6 +68,10 @@ async fn take_goods_in(phone: &Browser, cluster: &Cluster) {
     assert_saved(phone, "pdf", &["C1-2", STOOL]).await;
     phone.press_button("Mail the receipt").await;
     cluster.take_letter("sam@example.com", "C1").await;
+
+    phone.visit("/office").await;
+    phone.await_text("main", "3 items").await;
+    assert_eq!(phone.probe("count", json!(["#unsaved"])).await, 0);
 }
 
 /// The sale closes only by its clerk's word.
@@ -212,6 +216,9 @@ async fn imported_stock_is_found_edited_moved_listed_for_the_porters_and_taken_o
     let office = Browser::start(&mut cluster, Screen::Desktop).await;
     office.visit(&format!("/office/stock#token={ADMIN_TOKEN}")).await;
     office.press_button("Import").await;
+    let strangers = "Seller,Title\n".to_owned() + &"V9,Urn\n".repeat(5);
+    office.choose_file("#import-file", "typo.csv", strangers.as_bytes()).await;
+    office.await_text("#import-faults", "Row 2 and 4 more").await;
     office.choose_file("#import-file", "goods.csv", sheet.as_bytes()).await;
     office.await_text("#import-preview", "31 items, in 2 consignments").await;
     assert_sound(&office).await;

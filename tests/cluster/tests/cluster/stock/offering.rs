@@ -124,12 +124,17 @@ async fn what_has_left_the_building_is_in_stock_only_once_staff_take_it_back() {
 
     on(&api, &[&jug], json!({"action": "return"})).await;
     assert_conflict(&Staff::admin(&sale).try_on_lot("2", after_sale()).await, "not_in_stock");
+    assert_conflict(
+        &api.try_get(&sale.path("/lots/2/correction?paddle=101&amount=100")).await.unwrap(),
+        "not_in_stock",
+    );
 
     on_client(&api, "ann", json!({"action": "pay", "invoice": invoice["number"], "method": "card"})).await;
     on_client(&api, "ann", json!({"action": "collect", "sale": "spring"})).await;
     assert_eq!(state(&api, &urn).await, "collected");
     assert_conflict(&try_on(&api, &[&urn], json!({"action": "take_back"})).await, "wrong_state");
     on_lot(&sale, "1", "cancel_sale").await;
+    assert_says(&item(&api, &urn).await["history"].to_string(), &["Its sale as lot 1 of spring was cancelled"]);
     assert_eq!(state(&api, &urn).await, "collected");
     on(&api, &[&urn, &jug], json!({"action": "take_back"})).await;
     assert_eq!(found(&api, "state=in_stock").await, [urn, jug]);

@@ -61,6 +61,13 @@ export function BuyerPage({ account, buyer }: { account: Account; buyer: Counter
           <p className="quiet">{notesOnBalance(buyer, can("manage"))}</p>
         </div>
         <IdentityWarnings buyer={buyer} />
+        {can("change") && buyer.identity_warnings.length > 0 && !buyer.identity?.valid && (
+          <Row>
+            <Button onClick={() => openDialog(<IdentityDialog client={buyer} />)}>
+              Record their proof of identity
+            </Button>
+          </Row>
+        )}
         {can("change") && <CounterActions visit={visit} />}
         {outcome}
       </Card>

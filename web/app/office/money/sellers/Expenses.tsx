@@ -23,7 +23,7 @@ import { accountPath } from "../account";
 type Expense = SellerReply["expenses"][number] & { client: string; name: string };
 
 export function Expenses({ sale, sellers }: { sale: SaleReply; sellers: SellerReply[] }) {
-  const { can } = useSession();
+  const { can, house } = useSession();
   const expenses = sellers.flatMap(({ client, name, expenses }) =>
     client ? expenses.map((expense): Expense => ({ ...expense, client, name })) : [],
   );
@@ -50,7 +50,7 @@ export function Expenses({ sale, sellers }: { sale: SaleReply; sellers: SellerRe
             cell: ({ amount, tax_percent }) => (
               <TwoLines
                 main={exact(sale.currency, amount)}
-                note={Number(tax_percent) > 0 && `plus ${tax_percent}% tax`}
+                note={Number(tax_percent) > 0 && `plus ${tax_percent}% ${house.tax_name || "tax"}`}
               />
             ),
           },

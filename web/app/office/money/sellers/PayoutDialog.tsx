@@ -26,7 +26,8 @@ function PayoutDialog({ sale, owed }: { sale: SaleReply; owed: SellerReply[] }) 
       if (hold.length && hold.length === payable.length) throw new Error("Tick at least one seller to pay.");
       const run = { action: "pay_out", hold: hold.length ? hold : undefined };
       const { payouts, warnings } = await send<Settled>(salePath(sale.id), run, WHOLE_SALE);
-      toast(`${counted(payouts, "payout")} recorded.`, warnings);
+      const isAsShown = warnings.length === leftOut.length + hold.length;
+      toast(`${counted(payouts, "payout")} recorded.`, isAsShown ? [] : warnings);
     },
   });
   const { hold } = form.values;

@@ -67,8 +67,10 @@ export function SellerTable({ sale, sellers }: { sale: SaleReply; sellers: Selle
             heading: "To pay out",
             align: "right",
             sort: ({ to_pay }) => to_pay,
-            cell: ({ to_pay, payout_waits }) =>
-              to_pay > 0 && (
+            cell: ({ to_pay, payout_waits, statements }) =>
+              to_pay <= 0 ? (
+                statements.length > 0 && <span className="quiet">Nothing left to pay</span>
+              ) : (
                 <TwoLines
                   main={<Money amount={to_pay} currency={currency} />}
                   note={

@@ -153,7 +153,7 @@ function Figures({ sale, lot }: OfSale & { lot: Lot }) {
           ["Commission", commissionOf(lot, sale.currency)],
           ["Tax", TAX_SCHEMES.find(({ value }) => value === lot.tax_scheme)?.label],
           ["Resale royalty", lot.royalty && "Its buyer pays it"],
-          ["In stock as", Boolean(items?.length) && <Row>{items}</Row>],
+          ["Item", Boolean(items?.length) && <Row>{items}</Row>],
         ]}
       />
     </Card>

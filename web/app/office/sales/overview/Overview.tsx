@@ -1,4 +1,4 @@
-import { inWords } from "../../../../pages/shared/staff-words.js";
+import { counted, inWords } from "../../../../pages/shared/staff-words.js";
 import { useList, useSession } from "../../../api";
 import type { InvoiceReply } from "../../../api/schema";
 import { Card, Columns, currencyOf, Facts, Failure, Icon, Link, Loading, Stack, Stat, Stats, to } from "../../../ui";
@@ -18,6 +18,8 @@ export function Overview({ sale }: OfSale) {
   const sellers = [...useSellersByCode(sale).values()];
   const currency = currencyOf(sale.currency);
   const outstanding = invoices?.reduce((sum, invoice) => sum + invoice.outstanding, 0);
+  const invoiced = new Set(invoices?.flatMap((invoice) => invoice.lots));
+  const uninvoiced = lots?.filter(({ lot, state }) => state === "sold" && !invoiced.has(lot)).length ?? 0;
   const offered = lots?.filter(({ state }) => state !== "withdrawn");
   const estimate = offered && {
     estimate_low: offered.reduce((sum, lot) => sum + (lot.estimate_low ?? 0), 0),
@@ -63,6 +65,7 @@ export function Overview({ sale }: OfSale) {
             label="Buyers owe"
             to={to.sale(sale.id, "invoices")}
             value={outstanding === undefined ? UNKNOWN : currency.format(outstanding)}
+            note={invoices && uninvoiced > 0 && `${counted(uninvoiced, "sold lot")} still to be invoiced`}
           />
         ) : (
           <Stat label="Sellers" to={to.sellers(sale.id)} value={count(sellers.length)} />
@@ -73,7 +76,7 @@ export function Overview({ sale }: OfSale) {
           {can("change") && (
             <Card title="What to do next" flush>
               {isRead ? (
-                <Steps steps={stepsOf({ sale, lots, bidders, sellers, outstanding: outstanding ?? 0 })} />
+                <Steps steps={stepsOf({ sale, lots, bidders, sellers, outstanding: outstanding ?? 0, uninvoiced })} />
               ) : error ? (
                 <Failure error={error} />
               ) : (

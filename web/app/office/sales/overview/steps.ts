@@ -20,6 +20,8 @@ export interface Standing {
   bidders: Bidder[];
   sellers: SellerReply[];
   outstanding: number;
+  /** Sold lots whose invoices are still being made. */
+  uninvoiced: number;
 }
 
 export function stepsOf(standing: Standing): Step[] {
@@ -115,17 +117,18 @@ function onOffer({ sale, bidders }: Standing): (Step | false)[] {
   ];
 }
 
-function afterwards({ sale, lots, sellers, outstanding }: Standing): (Step | false)[] {
+function afterwards({ sale, lots, sellers, outstanding, uninvoiced }: Standing): (Step | false)[] {
   const unsold = lots.filter(({ state }) => state === "passed").length;
   const waiting = sellers.filter(({ lots, settled_lots, to_pay }) => settled_lots < lots || to_pay > 0).length;
+  const owed = outstanding
+    ? `Buyers owe the house ${currencyOf(sale.currency).exact(outstanding)}.`
+    : "No invoice is unpaid.";
   return [
     {
       title: "Take the buyers’ money",
-      note: outstanding
-        ? `Buyers owe the house ${currencyOf(sale.currency).exact(outstanding)}.`
-        : "No invoice is unpaid.",
+      note: uninvoiced ? `The invoices for ${counted(uninvoiced, "lot")} are being made.` : owed,
       to: to.sale(sale.id, "invoices"),
-      isDone: !outstanding,
+      isDone: !outstanding && !uninvoiced,
     },
     { title: "Hand over the lots", note: "Those that are paid for can go.", to: to.sale(sale.id, "collection") },
     unsold > 0 && {
