@@ -19,7 +19,9 @@ pub async fn assert_sound(office: &Browser) {
     assert_eq!(office.probe("count", json!([".planted"])).await, 0);
     assert_eq!(office.probe("scrollsSideways", json!([])).await, false);
     let text = office.text("body").await;
-    assert!(!text.contains("--") && !text.contains("by HTTP"), "{text}");
+    // A link's token may have two hyphens by chance.
+    let names_a_flag = text.split_whitespace().any(|word| word.contains("--") && !word.starts_with("http"));
+    assert!(!names_a_flag && !text.contains("by HTTP"), "{text}");
 }
 
 /// Presses a dialog's main button, once the dialog has been checked.

@@ -106,7 +106,7 @@ pub async fn mend_the_catalogue(office: &Browser, sale: &Sale) {
     office.fill_in("High estimate", "100").await;
     office.press_button("Remove photograph 1").await;
     confirm(office, "Save the lot").await;
-    office.await_text("dialog .refusal", "Low estimate: it is above high estimate").await;
+    office.await_text("dialog .refusal", "The low estimate is above the high one").await;
     office.fill_in("High estimate", "500").await;
     confirm(office, "Save the lot").await;
     office.await_no_dialog().await;
