@@ -94,7 +94,8 @@ async fn the_office_approves_all_the_applicants_among_6000_bidders_at_once_with_
     let _turn = take_turn().await;
     let mut cluster = Cluster::up(NO_WORKER).await;
     let sale = open_sale(&cluster, json!({}), vases(1)).await;
-    let bidder = |n: u32| json!({"id": format!("b{n}"), "name": format!("Buyer {n}"), "approved": n % 100 != 0});
+    let bidder =
+        |n: u32| json!({"id": format!("b{n}"), "name": format!("Buyer {n}"), "approved": !n.is_multiple_of(100)});
     sale.api.post(&sale.path("/bidders?tokens=false"), &(1..=6000).map(bidder).collect::<Value>()).await;
     let office = Browser::start(&mut cluster, Screen::Desktop).await;
     visit_stage(&office, &sale, "bidders").await;

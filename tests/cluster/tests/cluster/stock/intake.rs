@@ -52,7 +52,7 @@ async fn an_item_is_found_by_number_words_seller_or_location() {
     }
 
     api.put(&format!("/v1/items/{ties}"), &json!({"title": "Silk scarves", "reserve": 80_00})).await;
-    assert_eq!(found(&api, "q=scarves").await, [ties.clone()]);
+    assert_eq!(found(&api, "q=scarves").await, [ties.as_str()]);
     assert_eq!(found(&api, "q=ties").await, [""; 0]);
     assert_has(&item(&api, &ties).await, json!({"estimate_low": 100_00, "reserve": 80_00, "seller_name": "Tom Trade"}));
     let places = api.get("/v1/stock").await["locations"].take();

@@ -82,7 +82,7 @@ async fn an_unsold_item_is_offered_again_for_less_and_its_first_lot_cannot_then_
     on_lot(&spring, "2", "withdraw").await;
     spring.await_end().await;
     assert_eq!([state(&api, &urn).await, state(&api, &jug).await], ["in_stock"; 2]);
-    assert_eq!(found(&api, "unsold=true").await, [urn.clone()]);
+    assert_eq!(found(&api, "unsold=true").await, [urn.as_str()]);
 
     let summer = draft(&api, "summer").await;
     on(&api, &[&urn], with(allocate(&summer), json!({"estimate_percent": "80"}))).await;
