@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use gavel_proto::{
     ClientId, Currency, Invalid, Refusal,
     action::Actor,
+    house::HouseCommand,
     stock::{ConsignmentId, Goods, ITEMS_IN_A_CONSIGNMENT, ItemId, ItemState, NewItem},
 };
 use gavel_rules::{
@@ -99,20 +100,18 @@ pub async fn import(office: &Office, import: StockImport, by: &Actor) -> Result<
     let house = office.house().await?;
     let mut consignments = Vec::new();
     let mut warnings = source.warnings.clone();
-    for (seller, all) in by_seller.into_values() {
+    let mut new = Vec::new();
+    for (seller, all) in by_seller.values() {
         let earlier = office.consignments(&seller.consignments).await?;
         for (part, items) in all.chunks(ITEMS_IN_A_CONSIGNMENT).enumerate() {
             let request = fingerprint(&(&seller.id, part, items));
-            let mut consignment = house.consignments.of(request).filter(|id| seller.consignments.contains(id));
+            let consignment = house.consignments.of(request).filter(|id| seller.consignments.contains(id));
             if let Some(id) = consignment {
                 warnings
                     .push(format!("The items of {} came in before, as {id}, and are not added again.", seller.label()));
             } else {
                 warnings.extend(warning_of_twins(seller, &earlier, items));
-                if !dry_run {
-                    let taking_in = intake::take_in(office, request, &seller.id, Some(currency.clone()), items, by);
-                    consignment = Some(taking_in.await?.id);
-                }
+                new.extend((!dry_run).then_some((request, &seller.id, items)));
             }
             let seller_name = seller.details.name.clone();
             consignments.push(ImportedConsignment {
@@ -123,6 +122,16 @@ pub async fn import(office: &Office, import: StockImport, by: &Actor) -> Result<
             });
         }
     }
+    // Numbers are asked for one by one, so that they go in order. The rest is done side by side.
+    for &(request, ..) in &new {
+        office.ask_house(HouseCommand::NumberConsignment(request), by).await?;
+    }
+    let taken = for_each(&new, |&(request, seller, items)| {
+        let taking_in = intake::take_in(office, request, seller, Some(currency.clone()), items, by);
+        async move { Ok(taking_in.await?.id) }
+    });
+    let unnumbered = consignments.iter_mut().filter(|it| it.consignment.is_none());
+    unnumbered.zip(taken.await?).for_each(|(imported, id)| imported.consignment = Some(id));
     let warnings = capped(warnings.into_iter());
     Ok(StockImported { dry_run, consignments, items: dry_run.then_some(planned), warnings, source })
 }

@@ -6,7 +6,7 @@ use rand::{Rng, seq::IndexedRandom};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use gavel_cluster_tests::{Api, Cluster, Plan, Reply, Sale, plain_lots};
+use gavel_cluster_tests::{Api, Bidder, Cluster, Plan, Reply, Sale, plain_lots};
 
 use crate::{traffic::Line, usage::median};
 
@@ -39,7 +39,8 @@ const VIEWS: [&str; 18] = [
 /// A house, and a bidder who keeps outbidding themselves.
 struct Bidding {
     cluster: Cluster,
-    line: Line,
+    sale: Sale,
+    bidder: Bidder,
     amount: u64,
 }
 
@@ -49,13 +50,14 @@ impl Bidding {
         let sale = Sale::draft(&cluster.admin(), "busy", json!({"self_outbid": true}), plain_lots(1)).await;
         let [bidder] = sale.bidders().await;
         sale.open().await;
-        Self { line: Line::open(&sale, &bidder).await, cluster, amount: 100 }
+        Self { cluster, sale, bidder, amount: 100 }
     }
 
     async fn bid(&mut self, acks_ms: &mut Vec<f64>) {
+        let mut line = Line::open(&self.sale, &self.bidder).await;
         for _ in 0..BIDS {
             self.amount += 1;
-            acks_ms.push(self.line.round(1..=1, self.amount).await.as_secs_f64() * 1e3);
+            acks_ms.push(line.round(1..=1, self.amount).await.as_secs_f64() * 1e3);
         }
     }
 }
