@@ -72,6 +72,7 @@ async fn take_goods_in(phone: &Browser, cluster: &Cluster) {
     phone.visit("/office").await;
     phone.await_text("main", "3 items").await;
     assert_eq!(phone.probe("count", json!(["#unsaved"])).await, 0);
+    phone.back().await;
 }
 
 /// The sale closes only by its clerk's word.
