@@ -1,5 +1,6 @@
 // What needs the client now: what they owe, and the lots that they may yet win.
 
+import type { ReactNode } from "react";
 import type { Sale } from "../../pages/client.js";
 import { dayInZone } from "../../pages/shared/dates.js";
 import type { House } from "../../pages/shared/notices.js";
@@ -16,7 +17,7 @@ import { lotColumns } from "./Bids";
 import { HouseNotices } from "./HouseNotices";
 import { useSales, useSaleTitles, useWholeHistory } from "./history";
 import { invoiceColumns } from "./Invoices";
-import { Table } from "./Records";
+import { type Column, Table } from "./Records";
 import { itemColumns, useItems } from "./Selling";
 
 /** Of each list. The rest are in its own view. */
@@ -33,44 +34,27 @@ export function Overview({ house, me }: { house: House; me: OwnAccount }) {
       <Stack>
         <LinkedInvoice />
         <BalanceCard me={me} actions={<SeeAll what="payments" to="/account/payments" />} />
-        {unpaid.length > 0 && (
-          <Card
-            id="to-pay"
-            title={phrase("account-to-pay")}
-            actions={<SeeAll what="invoices" to="/account/invoices" />}
-            flush
-          >
-            <Table
-              label={phrase("account-to-pay")}
-              rows={unpaid.slice(0, ROWS_SHOWN)}
-              columns={invoiceColumns(titleOf)}
-            />
-          </Card>
-        )}
-        {inPlay.length > 0 && (
-          <Card
-            id="in-play"
-            title={phrase("account-bids-in-play")}
-            actions={<SeeAll what="bids" to="/account/bids" />}
-            flush
-          >
-            <Table
-              label={phrase("account-bids-in-play")}
-              rows={inPlay.slice(0, ROWS_SHOWN)}
-              columns={lotColumns(titleOf)}
-            />
-          </Card>
-        )}
-        {items.length > 0 && (
-          <Card
-            id="for-sale"
-            title={phrase("account-items")}
-            actions={<SeeAll what="items" to="/account/selling" />}
-            flush
-          >
-            <Table label={phrase("account-items")} rows={items.slice(0, ROWS_SHOWN)} columns={itemColumns("brief")} />
-          </Card>
-        )}
+        <FirstRows
+          id="to-pay"
+          title={phrase("account-to-pay")}
+          seeAll={<SeeAll what="invoices" to="/account/invoices" />}
+          rows={unpaid}
+          columns={invoiceColumns(titleOf)}
+        />
+        <FirstRows
+          id="in-play"
+          title={phrase("account-bids-in-play")}
+          seeAll={<SeeAll what="bids" to="/account/bids" />}
+          rows={inPlay}
+          columns={lotColumns(titleOf)}
+        />
+        <FirstRows
+          id="for-sale"
+          title={phrase("account-items")}
+          seeAll={<SeeAll what="items" to="/account/selling" />}
+          rows={items}
+          columns={itemColumns("brief")}
+        />
       </Stack>
       <Stack>
         <OpenSales me={me} />
@@ -81,6 +65,23 @@ export function Overview({ house, me }: { house: House; me: OwnAccount }) {
         )}
       </Stack>
     </Columns>
+  );
+}
+
+interface FirstRowsProps<Row> {
+  id: string;
+  title: string;
+  seeAll: ReactNode;
+  rows: Row[];
+  columns: Column<Row>[];
+}
+
+function FirstRows<Row>({ id, title, seeAll, rows, columns }: FirstRowsProps<Row>) {
+  if (!rows.length) return null;
+  return (
+    <Card id={id} title={title} actions={seeAll} flush>
+      <Table label={title} rows={rows.slice(0, ROWS_SHOWN)} columns={columns} />
+    </Card>
   );
 }
 
